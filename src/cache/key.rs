@@ -1,0 +1,57 @@
+//! The names of cache entries.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::numeric::random::digest;
+
+/// A kind of cache entry. Each has its own subfolder.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+pub enum Shelf {
+    /// Distance matrices.
+    Matrices,
+    /// Weak learners, tuned in each fold of one seed.
+    Learners,
+    /// Super-learners, tuned or fitted in one fold.
+    Ensembles,
+}
+
+impl Shelf {
+    /// Every shelf.
+    pub const ALL: [Self; 3] = [Self::Matrices, Self::Learners, Self::Ensembles];
+
+    /// The name of the subfolder.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Matrices => "matrices",
+            Self::Learners => "learners",
+            Self::Ensembles => "ensembles",
+        }
+    }
+}
+
+/// The SHA-256 of everything that went into an entry, the algorithms' own code included.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+pub struct Key(Shelf, [u8; 32]);
+
+impl Key {
+    pub(crate) fn new(shelf: Shelf, inputs: &impl Serialize) -> Self {
+        Self(shelf, digest(&(env!("CARGO_PKG_VERSION"), env!("ALGORITHMS_DIGEST"), inputs)))
+    }
+
+    pub(super) fn shelf(self) -> Shelf {
+        self.0
+    }
+
+    /// Whether a file name could be a key's.
+    pub(super) fn is_name(name: &str) -> bool {
+        name.len() == 64 && name.bytes().all(|byte| byte.is_ascii_hexdigit())
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.1.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+    }
+}

@@ -1,0 +1,81 @@
+//! The command line.
+
+use std::num::NonZeroU16;
+use std::path::{Path, PathBuf};
+
+use bytesize::ByteSize;
+use clap::{Args, Parser, Subcommand};
+
+/// Classifies pointer trajectories and other curves with ensembles of distance-based learners.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Exit status: 0 done, 1 failed, 2 wrong command line, spec or data."
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// The folder for results [default: results/<the spec's file stem>]
+    #[arg(long, global = true, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The folder for finished work [default: curvestack in the user's cache folder]
+    #[arg(long, global = true, value_name = "DIR", env = "CURVESTACK_CACHE")]
+    pub cache: Option<PathBuf>,
+    /// The number of threads [default: one for each core]
+    #[arg(long, global = true, value_name = "N")]
+    pub threads: Option<NonZeroU16>,
+    /// The SIMD instructions: sse2, sse4.2, avx2 or avx512 [default: the CPU's best]
+    #[arg(long, global = true, value_name = "LEVEL", env = "CURVESTACK_SIMD")]
+    pub simd: Option<String>,
+}
+
+impl Arguments {
+    pub fn out(&self, spec: &Path) -> PathBuf {
+        self.out
+            .clone()
+            .unwrap_or_else(|| Path::new("results").join(spec.file_stem().unwrap_or_default()))
+    }
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run an experiment, write its results, and print the main table
+    Run(SpecFile),
+    /// Check a spec and its data, and tell what a run would take
+    Check(SpecFile),
+    /// Run again, and list each score that differs from the stored results
+    Verify(SpecFile),
+    /// Write each trial's measures
+    Features(SpecFile),
+    /// Write every distance matrix
+    Distances(SpecFile),
+    /// Show or trim the cache
+    #[command(subcommand)]
+    Cache(CacheCommand),
+    /// Print the JSON Schema of a spec, for editors
+    Schema,
+}
+
+#[derive(Args)]
+pub struct SpecFile {
+    /// The TOML file that describes the experiment
+    pub spec: PathBuf,
+}
+
+#[derive(Subcommand)]
+pub enum CacheCommand {
+    /// Show what the cache holds
+    List,
+    /// Remove entries that were not used lately
+    Prune {
+        /// Remove what was not used for this many days
+        #[arg(long, value_name = "DAYS", default_value_t = 30)]
+        older_than: u16,
+        /// Then remove the least recently used entries down to this size, such as 2GB
+        #[arg(long, value_name = "SIZE")]
+        max_size: Option<ByteSize>,
+        /// Remove everything
+        #[arg(long, conflicts_with_all = ["older_than", "max_size"])]
+        all: bool,
+    },
+}

@@ -1,0 +1,79 @@
+//! Arguments, progress and messages. Nothing else in the crate prints.
+
+mod arguments;
+mod cache;
+mod progress;
+
+use std::io::{self, ErrorKind, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+use curvestack::cache::Cache;
+use curvestack::spec::{Plan, Spec};
+use curvestack::work::Work;
+use curvestack::{Error, Result, report, run, simd};
+
+use arguments::{Arguments, Command, SpecFile};
+use progress::Reporter;
+
+pub fn main() -> ExitCode {
+    let (arguments, reporter) = (Arguments::parse(), Reporter::default());
+    let answer = execute(&arguments, &reporter);
+    reporter.finish();
+    match answer.and_then(|(text, status)| print(&text).map(|()| status)) {
+        Ok(status) => status,
+        Err(error) => {
+            writeln!(io::stderr(), "error: {error}").ok();
+            ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
+        }
+    }
+}
+
+/// Does what the arguments say. Answers with the text for standard output, and the exit status.
+fn execute(arguments: &Arguments, reporter: &Reporter) -> Result<(String, ExitCode)> {
+    arguments.simd.iter().try_for_each(|level| simd::choose(level))?;
+    let threads = arguments.threads.map_or(0, |threads| threads.get().into());
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .use_current_thread()
+        .build_global()
+        .map_err(Error::failure)?;
+    let folder = arguments.cache.clone().or_else(|| Some(dirs::cache_dir()?.join("curvestack")));
+    let work = Work::new(folder.map_or_else(Cache::none, Cache::at), reporter);
+    let text = match &arguments.command {
+        Command::Run(SpecFile { spec }) => {
+            report::markdown(&run::run(&Plan::load(spec)?, &arguments.out(spec), &work)?)
+        }
+        Command::Check(SpecFile { spec }) => run::check(&Plan::load(spec)?, &work)?,
+        Command::Verify(SpecFile { spec }) => {
+            match &run::verify(&Plan::load(spec)?, &arguments.out(spec), &work)?[..] {
+                [] => "The stored results hold.\n".to_owned(),
+                moved => return Ok((moved.join("\n") + "\n", ExitCode::FAILURE)),
+            }
+        }
+        Command::Features(SpecFile { spec }) => {
+            lines(&run::features(&Plan::load(spec)?, &arguments.out(spec), &work)?)
+        }
+        Command::Distances(SpecFile { spec }) => {
+            lines(&run::distances(&Plan::load(spec)?, &arguments.out(spec), &work)?)
+        }
+        Command::Cache(command) => cache::execute(command, &work.cache)?,
+        Command::Schema => Spec::schema(),
+    };
+    Ok((text, ExitCode::SUCCESS))
+}
+
+fn lines(paths: &[PathBuf]) -> String {
+    paths.iter().map(|path| format!("{}\n", path.display())).collect()
+}
+
+/// A reader that has seen enough, such as `head`, is no failure.
+fn print(text: &str) -> Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::failure(format!("cannot print: {cause}")))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,18 @@
+//! From recorded samples to time-normalised curves and measures.
+
+mod clean;
+mod frame;
+mod measures;
+mod normalise;
+mod observations;
+pub mod personalise;
+mod space;
+mod standstill;
+
+pub use clean::{Repairs, clean, start_at};
+pub use frame::Frame;
+pub use measures::{PAPER_MEASURES, Thresholds, measure, measure_names};
+pub use normalise::{HIGHEST_DERIVATIVE, gradient, has_even_grid, normalise};
+pub use observations::Observations;
+pub use space::{Side, align_start, mirror, rescale};
+pub use standstill::{Polled, median_interval};

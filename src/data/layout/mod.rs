@@ -1,0 +1,148 @@
+//! The ways in which curves are laid out in a file.
+
+mod identity;
+mod lists;
+mod long;
+mod ts;
+mod wide;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use encoding_rs::Encoding;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::number::{Decimal, Numbers, TimeUnit};
+use super::table::Table;
+use super::{Trials, limits};
+use crate::error::list;
+use crate::{Error, Result};
+pub use ts::TS_LABEL;
+
+/// How a file holds its curves.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Layout {
+    /// One row per sample.
+    Long,
+    /// One row per trial; a cell holds a list of samples.
+    Lists,
+    /// One row per trial; a column per time point, or per channel and step.
+    Wide,
+    /// The text format of the UEA and UCR archives.
+    Ts,
+}
+
+/// A column that the spec names.
+#[derive(Debug, Clone)]
+pub struct Column {
+    /// The key of the spec that names it.
+    pub key: &'static str,
+    /// The name as the spec has it.
+    pub name: String,
+}
+
+/// What to read from the files.
+#[derive(Debug, Clone)]
+pub struct Request {
+    /// How the files hold their curves.
+    pub layout: Layout,
+    /// The columns that tell trials apart. Without any, trials are numbered.
+    pub id: Vec<Column>,
+    /// The times of the samples. Without it, samples are numbered.
+    pub time: Option<Column>,
+    /// Each channel's name and column. Layouts that can find their channels need none.
+    pub channels: Vec<(String, Column)>,
+    /// The columns to keep for each trial as they are.
+    pub texts: Vec<Column>,
+    /// The columns to keep for each trial, with their numbers in plain notation.
+    pub numbers: Vec<Column>,
+    /// The columns to keep for each trial as milliseconds.
+    pub times: Vec<Column>,
+    /// The unit of the times.
+    pub time_unit: TimeUnit,
+    /// The decimal mark, if the spec gives it.
+    pub decimal: Option<Decimal>,
+    /// The text encoding, if the spec gives it.
+    pub encoding: Option<&'static Encoding>,
+}
+
+impl Request {
+    /// The columns to keep for each trial.
+    pub fn cells(&self) -> impl Iterator<Item = &Column> {
+        self.texts.iter().chain(&self.numbers).chain(&self.times)
+    }
+
+    pub(super) fn column_names(&self) -> impl Iterator<Item = &str> {
+        let samples = self.time.iter().chain(self.channels.iter().map(|(_, column)| column));
+        self.id.iter().chain(self.cells()).chain(samples).map(|column| column.name.as_str())
+    }
+
+    pub(super) fn numbers(&self, usual: Decimal) -> Numbers {
+        Numbers::new(self.decimal, usual, self.time_unit)
+    }
+
+    /// The positions of the time column and of each channel's.
+    fn sample_columns(&self, table: &Table) -> Result<(Option<usize>, Vec<usize>)> {
+        let time = self.time.as_ref().map(|column| table.find(column)).transpose()?;
+        let channels = self.channels.iter().map(|(_, column)| table.find(column));
+        Ok((time, channels.collect::<Result<_>>()?))
+    }
+
+    /// No trials yet, with the requested cells and channels.
+    fn no_trials(&self) -> Trials {
+        Trials {
+            channels: self.channels.iter().map(|(name, _)| name.clone()).collect(),
+            columns: self.cells().map(|column| column.name.clone()).collect(),
+            trials: Vec::new(),
+        }
+    }
+}
+
+/// Reads the trials of all files, in the natural order of their ids, so that the order of the
+/// rows does not matter.
+pub fn read(files: &[PathBuf], request: &Request) -> Result<Trials> {
+    let mut all = request.no_trials();
+    for (position, file) in files.iter().enumerate() {
+        let part = read_file(file, request)?;
+        if position > 0 && part.channels != all.channels {
+            let (found, expected) = (list(&part.channels), list(&all.channels));
+            let message = format!("expected the channels {expected}, found {found}");
+            return Err(Error::input(message).at(file.display()));
+        }
+        all.channels = part.channels;
+        all.trials.extend(part.trials);
+        limits::TRIALS.check(all.trials.len()).map_err(|error| error.at(file.display()))?;
+    }
+    if request.id.is_empty() {
+        (1..).zip(&mut all.trials).for_each(|(number, trial)| trial.id = format!("{number}"));
+    }
+    let mut places = HashMap::new();
+    for trial in &all.trials {
+        if let Some(first) = places.insert(&trial.id, &trial.place) {
+            let error = Error::input(format!("the same id stands at {first}")).key("id");
+            let help = "add a column that tells the two apart to `id`; `file` is the file's name";
+            return Err(error.at(trial.whereabouts()).help(help));
+        }
+    }
+    all.trials.sort_by(|a, b| alphanumeric_sort::compare_str(&a.id, &b.id).then(a.id.cmp(&b.id)));
+    Ok(all)
+}
+
+fn read_file(path: &Path, request: &Request) -> Result<Trials> {
+    match request.layout {
+        Layout::Long => long::read(Table::open(path, request)?, request),
+        Layout::Lists => lists::read(Table::open(path, request)?, request),
+        Layout::Wide => wide::read(Table::open(path, request)?, request),
+        Layout::Ts => ts::read(path, request),
+    }
+}
+
+/// Names for channels that have none: `x` and `y` if there are two, else `1`, `2` and so on.
+fn default_channel_names(count: usize) -> Vec<String> {
+    match count {
+        2 => vec!["x".to_owned(), "y".to_owned()],
+        _ => (1..=count).map(|number| number.to_string()).collect(),
+    }
+}

@@ -1,0 +1,121 @@
+//! What every layout is read into.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::number::is_missing;
+use crate::error::excerpt;
+use crate::{Error, Result};
+
+/// Samples over time. Before cleaning, NaN marks a missing value.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Curve {
+    /// The time of each sample.
+    pub times: Vec<f64>,
+    /// For each channel, the value of each sample.
+    pub channels: Vec<Vec<f64>>,
+}
+
+impl Curve {
+    /// A curve with no samples yet.
+    pub fn empty(channels: usize) -> Self {
+        Self { times: Vec::new(), channels: vec![Vec::new(); channels] }
+    }
+
+    /// The number of samples.
+    pub fn samples(&self) -> usize {
+        self.times.len()
+    }
+
+    /// Appends a sample.
+    pub fn push(&mut self, time: f64, point: impl IntoIterator<Item = f64>) {
+        self.times.push(time);
+        self.channels.iter_mut().zip(point).for_each(|(channel, value)| channel.push(value));
+    }
+
+    /// The position at a sample.
+    pub fn point(&self, sample: usize) -> impl Iterator<Item = f64> {
+        self.channels.iter().map(move |channel| channel[sample])
+    }
+
+    /// The given samples, in the given order.
+    pub fn select(&self, samples: &[usize]) -> Self {
+        let pick = |values: &Vec<f64>| samples.iter().map(|&sample| values[sample]).collect();
+        Self { times: pick(&self.times), channels: self.channels.iter().map(pick).collect() }
+    }
+
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.times.shrink_to_fit();
+        self.channels.iter_mut().for_each(Vec::shrink_to_fit);
+    }
+}
+
+/// A line of a file.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Place {
+    /// The file.
+    pub file: Arc<Path>,
+    /// The line or row, counted from 1.
+    pub line: u64,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, line {}", self.file.display(), self.line)
+    }
+}
+
+/// One curve and what the data says about it.
+#[derive(Debug, Clone)]
+pub struct Trial {
+    /// The id columns joined with `/`, or a running number.
+    pub id: String,
+    /// Where the trial begins.
+    pub place: Place,
+    /// One cell for each of [`Trials::columns`].
+    pub cells: Vec<String>,
+    /// The samples as recorded.
+    pub curve: Curve,
+}
+
+impl Trial {
+    /// The place and the id, for messages.
+    pub fn whereabouts(&self) -> String {
+        format!("{} (trial `{}`)", self.place, excerpt(&self.id))
+    }
+
+    /// The text of a cell, unless it is empty or `NA`.
+    pub fn text(&self, column: usize) -> Option<&str> {
+        Some(self.cells[column].as_str()).filter(|cell| !is_missing(cell))
+    }
+
+    /// The number in a cell, or `None` where it is missing.
+    pub fn number(&self, column: usize) -> Result<Option<f64>> {
+        let parse = |text: &str| {
+            let wrong = || Error::input(format!("`{}` is not a number", excerpt(text)));
+            let number = text.parse::<f64>().ok().filter(|number| number.is_finite());
+            number.ok_or_else(|| wrong().at(self.whereabouts()))
+        };
+        self.text(column).map(parse).transpose()
+    }
+}
+
+/// The trials of one file, or of several that are laid out alike.
+#[derive(Debug, Clone, Default)]
+pub struct Trials {
+    /// The names of the channels.
+    pub channels: Vec<String>,
+    /// The names of the cells that each trial has.
+    pub columns: Vec<String>,
+    /// The trials.
+    pub trials: Vec<Trial>,
+}
+
+impl Trials {
+    /// The position of a column among each trial's cells.
+    pub fn column(&self, name: &str) -> Result<usize> {
+        let position = self.columns.iter().position(|column| column == name);
+        position.ok_or_else(|| Error::unknown("column", name, &self.columns))
+    }
+}

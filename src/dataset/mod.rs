@@ -1,0 +1,184 @@
+//! A `[[dataset]]` of the spec, read and prepared.
+
+mod covariates;
+mod labels;
+mod personalise;
+mod prepare;
+mod settings;
+mod source;
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use ndarray::{Array3, Axis};
+use rayon::prelude::*;
+
+use crate::curve::{self, Frame, Observations, Repairs};
+use crate::data::limits;
+use crate::error::list;
+use crate::{Error, Result};
+use covariates::Coding;
+pub use labels::Labels;
+use personalise::Personaliser;
+use prepare::{Prepared, Sifted};
+pub use settings::{DatasetSettings, Kind, Personalise};
+pub use source::FileDigest;
+
+/// The number of steps, unless the spec or a shared even grid says otherwise.
+const DEFAULT_STEPS: usize = 101;
+
+/// What a command needs of a dataset besides curves and measures.
+#[derive(Debug, Clone, Copy)]
+pub struct Needs<'a> {
+    /// Whether to read labels. Trials without one are then excluded.
+    pub labels: bool,
+    /// The column that fixes the outer folds.
+    pub fold_column: Option<&'a str>,
+    /// The highest derivative that a semi-metric looks at.
+    pub derivative: usize,
+}
+
+/// What is known of a trial besides its curve.
+#[derive(Debug, Clone, Default)]
+pub struct Row {
+    /// Unique in the dataset.
+    pub id: String,
+    /// Who made the trial.
+    pub participant: Option<String>,
+    /// The class.
+    pub label: Option<String>,
+    /// The outer fold that the data assigns.
+    pub fold: Option<String>,
+}
+
+/// A trial that was left out.
+#[derive(Debug, Clone)]
+pub struct Exclusion {
+    /// The trial's id.
+    pub id: String,
+    /// Why it was left out.
+    pub reason: String,
+}
+
+/// Trials that are ready for semi-metrics and learners.
+#[derive(Debug, Clone)]
+pub struct Dataset {
+    /// The trials: those of the training file, then those of the test file.
+    pub rows: Vec<Row>,
+    /// Their curves and measures.
+    pub observations: Observations,
+    /// Their measures before personalisation.
+    pub raw_measures: Frame,
+    /// Their covariates, with an indicator column for each value of one that is text.
+    pub covariates: Frame,
+    /// The trials that were left out.
+    pub exclusions: Vec<Exclusion>,
+    /// What cleaning changed.
+    pub repairs: Repairs,
+    /// The files that were read.
+    pub files: Vec<FileDigest>,
+}
+
+impl Dataset {
+    /// Reads and prepares the data. Paths in `settings` are relative to `folder`.
+    pub fn load(settings: &DatasetSettings, folder: &Path, needs: Needs) -> Result<Self> {
+        let (parts, files) = source::read(settings, folder, needs)?;
+        let channels = parts[0].channels.clone();
+        if let Some(test) = parts.get(1).filter(|test| test.channels != channels) {
+            let (expected, found) = (list(&channels), list(&test.channels));
+            let message = format!("the test file has the channels {found}, not {expected}");
+            return Err(Error::input(message).key("test_path"));
+        }
+        let sift = |(part, trials)| {
+            let needs = Needs { fold_column: needs.fold_column.filter(|_| part == 0), ..needs };
+            prepare::sift(trials, settings, needs)
+        };
+        let mut parts: Vec<Sifted> =
+            parts.into_iter().enumerate().map(sift).collect::<Result<_>>()?;
+        if let [training, test] = &mut parts[..] {
+            tell_ids_apart(training, test);
+        }
+        let personaliser = Personaliser::fit(settings.personalise.as_ref(), &parts[0]);
+        for (part, key) in parts.iter_mut().zip([settings.source_key(), "test_path"]) {
+            personaliser.apply(settings.personalise.as_ref(), part);
+            part.require_trials().map_err(|error| error.key(key))?;
+        }
+        let training_rows = parts[0].trials.len();
+        let Sifted { trials, exclusions, repairs, measures, .. } =
+            parts.into_iter().reduce(Sifted::append).expect("there is a training file");
+        let training = &trials[..training_rows];
+        let frame = |values: fn(&Prepared) -> &Vec<f64>| {
+            Frame::from_rows(measures.clone(), &trials.iter().map(values).collect::<Vec<_>>())
+        };
+        let steps = settings.steps.unwrap_or_else(|| default_steps(settings.kind, training));
+        limits::STEPS.check(steps).map_err(|error| error.help("set `steps`").key("steps"))?;
+        let observations = Observations {
+            derivatives: normalise(&trials, settings.kind, steps, needs.derivative)?,
+            channels,
+            measures: frame(|trial| &trial.personalised),
+            training_rows,
+        };
+        Ok(Self {
+            observations,
+            raw_measures: frame(|trial| &trial.measures),
+            covariates: Coding::fit(&settings.covariates, training)?.apply(&trials)?,
+            rows: trials.into_iter().map(|trial| trial.row).collect(),
+            exclusions,
+            repairs,
+            files,
+        })
+    }
+
+    /// Whether the last rows come from a test file.
+    pub fn has_test_file(&self) -> bool {
+        self.observations.training_rows < self.rows.len()
+    }
+}
+
+/// Puts `test/` before the test file's ids until none repeats an id of the training file.
+fn tell_ids_apart(training: &mut Sifted, test: &mut Sifted) {
+    let taken: HashSet<String> = training.ids().map(|id| id.clone()).collect();
+    while test.ids().any(|id| taken.contains(id)) {
+        test.ids().for_each(|id| id.insert_str(0, "test/"));
+    }
+}
+
+fn default_steps(kind: Kind, training: &[Prepared]) -> usize {
+    let first = &training[0].curve;
+    let shared = || training.iter().all(|trial| trial.curve.times == first.times);
+    let keeps_grid = kind == Kind::Curves && curve::has_even_grid(first) && shared();
+    if keeps_grid { first.samples() } else { DEFAULT_STEPS }
+}
+
+fn normalise(
+    trials: &[Prepared],
+    kind: Kind,
+    steps: usize,
+    highest: usize,
+) -> Result<Vec<Array3<f64>>> {
+    const CHUNK: usize = 256;
+    let shape = (trials.len(), steps, trials[0].curve.channels.len());
+    let bytes =
+        [shape.0, shape.1, shape.2, highest + 1, 8].map(|size| size as f64).iter().product();
+    crate::machine::require_memory(bytes, "lower `steps`").map_err(|error| error.key("steps"))?;
+    let mut derivatives = vec![Array3::zeros(shape); highest + 1];
+    let one = |trial: &Prepared| {
+        let curve = &trial.curve;
+        let is_on_grid =
+            kind == Kind::Curves && curve.samples() == steps && curve::has_even_grid(curve);
+        curve::normalise(curve, (!is_on_grid).then_some(steps), highest)
+    };
+    for (chunk, trials) in trials.chunks(CHUNK).enumerate() {
+        let normalised: Vec<_> = trials.par_iter().map(one).collect();
+        for (at, orders) in normalised.iter().enumerate() {
+            if !orders.iter().flatten().all(|value| value.abs() <= limits::MAGNITUDE) {
+                let message = "a derivative is too large, because samples are too close in time";
+                return Err(Error::input(message).at(&trials[at].whereabouts));
+            }
+            for (all, one) in derivatives.iter_mut().zip(orders) {
+                all.index_axis_mut(Axis(0), chunk * CHUNK + at).assign(one);
+            }
+        }
+    }
+    Ok(derivatives)
+}

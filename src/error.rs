@@ -1,0 +1,123 @@
+//! The one error type: what is wrong, where, and how to fix it.
+
+use std::fmt::{self, Display};
+use std::path::Path;
+
+/// A result whose error is this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Something that stopped the work.
+#[derive(Debug, Clone)]
+pub struct Error {
+    message: String,
+    help: Option<String>,
+    bad_input: bool,
+    /// The path to the spec key at fault, such as `dataset`, `0`, `label`.
+    key: Vec<String>,
+}
+
+impl Error {
+    /// The command line, the spec or the data is wrong.
+    pub fn input(message: impl Display) -> Self {
+        Self { message: message.to_string(), help: None, bad_input: true, key: Vec::new() }
+    }
+
+    /// The input was fine, but the work failed.
+    pub fn failure(message: impl Display) -> Self {
+        Self { bad_input: false, ..Self::input(message) }
+    }
+
+    pub(crate) fn unreadable(path: &Path, cause: impl Display) -> Self {
+        Self::input(format!("cannot read {}: {cause}", path.display()))
+    }
+
+    pub(crate) fn unwritable(path: &Path, cause: impl Display) -> Self {
+        Self::failure(format!("cannot write {}: {cause}", path.display()))
+    }
+
+    /// `name` is not among the `known` names of a `what`; the help gives the nearest.
+    pub(crate) fn unknown(what: &str, name: &str, known: &[impl AsRef<str>]) -> Self {
+        Self::input(format!("there is no {what} `{}`", excerpt(name))).help(suggest(name, known))
+    }
+
+    /// Adds the fix.
+    pub fn help(self, help: impl Display) -> Self {
+        Self { help: Some(help.to_string()), ..self }
+    }
+
+    /// Puts the place, such as a file and line, before the message.
+    pub(crate) fn at(self, place: impl Display) -> Self {
+        Self { message: format!("{place}: {}", self.message), ..self }
+    }
+
+    /// Blames a key of the spec. Callers further out add the tables around it.
+    pub(crate) fn key(mut self, key: impl Display) -> Self {
+        self.key.insert(0, key.to_string());
+        self
+    }
+
+    /// Says which `[[table]]` of the spec holds the blamed key. `[folds]` stands by itself.
+    pub(crate) fn within(self, table: &str, index: usize) -> Self {
+        let is_inside = self.key.first().is_some_and(|key| key != "folds");
+        if is_inside { self.key(index).key(table) } else { self }
+    }
+
+    pub(crate) fn key_path(&self) -> &[String] {
+        &self.key
+    }
+
+    /// Shows an excerpt of the spec under the message.
+    pub(crate) fn with_snippet(self, snippet: &str) -> Self {
+        Self { message: format!("{}\n{snippet}", self.message), key: Vec::new(), ..self }
+    }
+
+    /// Whether the user's input is at fault (exit status 2), not the run (exit status 1).
+    pub fn is_bad_input(&self) -> bool {
+        self.bad_input
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)?;
+        self.help.iter().try_for_each(|help| write!(f, "\nhelp: {help}"))
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Fails with bad input, blaming `key`, unless the condition holds.
+pub(crate) fn require(holds: bool, key: &str, message: impl Display) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::input(message).key(key)) }
+}
+
+/// The start of a user's text, short and printable enough for a message.
+pub(crate) fn excerpt(text: &str) -> String {
+    const LONGEST: usize = 60;
+    let printable = |c: char| if c.is_control() { ' ' } else { c };
+    let start: String = text.chars().take(LONGEST).map(printable).collect();
+    if text.chars().nth(LONGEST).is_some() { start + "…" } else { start }
+}
+
+/// Names in backticks, cut short if there are many.
+pub(crate) fn list(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    const MOST: usize = 30;
+    let mut names = names.into_iter().map(|name| format!("`{}`", excerpt(name.as_ref())));
+    let mut shown: Vec<String> = names.by_ref().take(MOST).collect();
+    shown.extend(names.next().map(|_| "…".to_owned()));
+    shown.join(", ")
+}
+
+fn suggest(name: &str, known: &[impl AsRef<str>]) -> String {
+    let name = excerpt(name).to_lowercase();
+    let likeness = |other: &str| strsim::jaro_winkler(&name, &excerpt(other).to_lowercase());
+    let nearest = known
+        .iter()
+        .map(|other| (likeness(other.as_ref()), other.as_ref()))
+        .max_by(|a, b| a.0.total_cmp(&b.0));
+    match nearest {
+        Some((likeness, other)) if likeness > 0.75 => format!("did you mean `{}`?", excerpt(other)),
+        Some(_) => format!("choose from {}", list(known)),
+        None => "there are none to choose from".to_owned(),
+    }
+}

@@ -1,0 +1,190 @@
+//! Selects, tunes and fits the ensembles. Each step in each fold is an entry of the cache.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use ndarray::{Array2, Axis};
+use rayon::prelude::*;
+
+use super::{Candidate, Ensemble, MeasureUse, Protocol, Round, Study};
+use crate::Result;
+use crate::cache::{Key, Shelf};
+use crate::learn::select::{beats, screen};
+use crate::learn::stack::{Inputs, Stack, Tuning};
+use crate::learn::{Probabilities, Problem};
+use crate::numeric::random::digest;
+use crate::numeric::stats::mean;
+use crate::work::Work;
+
+pub struct Ensembles<'a> {
+    study: Study<'a>,
+    protocol: Protocol,
+    candidates: &'a [Candidate],
+    work: &'a Work<'a>,
+    /// Each ensemble's covariates, for all rows, and their digest.
+    covariates: Vec<(Array2<f64>, [u8; 32])>,
+    problem_digests: Vec<[u8; 32]>,
+}
+
+/// One ensemble with some members in one problem.
+#[derive(Clone, Copy)]
+struct Attempt<'a> {
+    ensemble: usize,
+    members: &'a [usize],
+    problem: usize,
+}
+
+impl<'a> Ensembles<'a> {
+    pub fn new(
+        study: Study<'a>,
+        protocol: Protocol,
+        candidates: &'a [Candidate],
+        work: &'a Work<'a>,
+    ) -> Result<Self> {
+        let covariates = |ensemble: &Ensemble| {
+            let values = match ensemble.measures {
+                MeasureUse::SemiMetrics => Array2::zeros((study.observations.rows(), 0)),
+                _ => {
+                    study
+                        .observations
+                        .measures
+                        .select(&ensemble.measure_set)?
+                        .beside(study.covariates)
+                        .values
+                }
+            };
+            Ok((values.clone(), digest(&values)))
+        };
+        let covariates =
+            study.experiment.ensembles.iter().map(covariates).collect::<Result<_>>()?;
+        let problem_digests = study.design.problems.iter().map(digest).collect();
+        Ok(Self { study, protocol, candidates, work, covariates, problem_digests })
+    }
+
+    /// Screens and selects. Only the paper's protocol looks at `outer_accuracies`.
+    pub fn select(&self, outer_accuracies: &[f64]) -> Result<Vec<Round>> {
+        let (ensembles, count) =
+            (&self.study.experiment.ensembles, self.study.design.problems.len());
+        let screened: Vec<(Range<usize>, Vec<usize>)> = match self.protocol {
+            Protocol::Paper => vec![(0..count, Protocol::screen_on_test_folds(outer_accuracies))],
+            Protocol::Nested => {
+                (0..count).map(|problem| (problem..problem + 1, self.screen(problem))).collect()
+            }
+        };
+        let cost = |ensemble: &Ensemble| 100 + ensemble.learner.trees_per_fit() as u64;
+        let steps =
+            screened.iter().cartesian_product(ensembles).map(|((problems, ranked), ensemble)| {
+                let (shortlist, founders) = self.protocol.shortlist(ensemble, ranked);
+                cost(ensemble)
+                    * (problems.len() * (1 + shortlist.len().saturating_sub(founders))) as u64
+            });
+        let stage = if self.protocol == Protocol::Paper {
+            "ensembles, as in the paper"
+        } else {
+            "ensembles"
+        };
+        self.work.progress.begin(stage, steps.sum());
+        let play = |(problems, ranked): (Range<usize>, Vec<usize>)| {
+            Round::play(self.protocol, ensembles, ranked, |ensemble, members| {
+                let score = |problem| {
+                    let tuning = self.tune(Attempt { ensemble, members, problem })?;
+                    self.work.progress.advance(cost(&ensembles[ensemble]));
+                    Ok(tuning.score)
+                };
+                let scores: Vec<f64> = problems
+                    .clone()
+                    .into_par_iter()
+                    .with_max_len(1)
+                    .map(score)
+                    .collect::<Result<_>>()?;
+                Ok(mean(scores).expect("a round has problems"))
+            })
+        };
+        screened.into_par_iter().with_max_len(1).map(play).collect()
+    }
+
+    /// For each ensemble and problem, the probabilities of the test rows.
+    pub fn predict(&self, rounds: &[Round]) -> Result<Vec<Vec<Probabilities>>> {
+        let predict = |ensemble: usize, problem: usize| {
+            let members = &Round::of(rounds, problem).selections[ensemble].best().members;
+            let attempt = Attempt { ensemble, members, problem };
+            let test = || self.inputs(attempt, &self.problem(attempt).test, |tuned| &tuned.test);
+            self.work
+                .cache
+                .remember(self.key("predict", attempt), || Ok(self.fit(attempt)?.predict(&test())))
+        };
+        let problems = (0..self.study.design.problems.len()).into_par_iter().with_max_len(1);
+        let ensembles = (0..self.study.experiment.ensembles.len()).into_par_iter().with_max_len(1);
+        ensembles
+            .map(|ensemble| problems.clone().map(|problem| predict(ensemble, problem)).collect())
+            .collect()
+    }
+
+    /// The weak learners whose inner score beats that of the class shares, best first.
+    fn screen(&self, problem: usize) -> Vec<usize> {
+        let to_beat =
+            self.study.design.problems[problem].inner_score_of_shares(self.protocol.objective());
+        let scores =
+            self.candidates.iter().map(|candidate| candidate.folds[problem].score()).collect_vec();
+        screen(&scores, |score| beats(score, to_beat))
+    }
+
+    fn tune(&self, attempt: Attempt) -> Result<Tuning> {
+        self.work.cache.remember(self.key("tune", attempt), || {
+            let learner = &self.study.experiment.ensembles[attempt.ensemble].learner;
+            let tuning = learner.tune(
+                &self.training(attempt),
+                self.problem(attempt),
+                self.protocol.objective(),
+            )?;
+            self.work.record(|ledger| ledger.trees_fitted += tuning.trees_grown);
+            Ok(tuning)
+        })
+    }
+
+    fn fit(&self, attempt: Attempt) -> Result<Stack> {
+        let (stack, trees) =
+            self.tune(attempt)?.fit(&self.training(attempt), self.problem(attempt))?;
+        self.work.record(|ledger| ledger.trees_fitted += trees);
+        Ok(stack)
+    }
+
+    fn problem(&self, attempt: Attempt) -> &Problem {
+        &self.study.design.problems[attempt.problem]
+    }
+
+    fn training(&self, attempt: Attempt) -> Inputs {
+        self.inputs(attempt, &self.problem(attempt).train, |tuned| &tuned.inner)
+    }
+
+    fn inputs(
+        &self,
+        attempt: Attempt,
+        rows: &[usize],
+        part: fn(&crate::learn::weak::Tuned) -> &Probabilities,
+    ) -> Inputs {
+        let members = attempt
+            .members
+            .iter()
+            .map(|&member| part(&self.candidates[member].folds[attempt.problem]).clone());
+        let covariates = self.covariates[attempt.ensemble].0.select(Axis(0), rows);
+        Inputs { classes: self.problem(attempt).classes, members: members.collect(), covariates }
+    }
+
+    fn key(&self, purpose: &str, Attempt { ensemble, members, problem }: Attempt) -> Key {
+        let members =
+            members.iter().map(|&member| self.candidates[member].keys[problem]).collect_vec();
+        let learner =
+            (&self.study.experiment.ensembles[ensemble].learner, self.protocol.objective());
+        Key::new(
+            Shelf::Ensembles,
+            &(
+                purpose,
+                learner,
+                members,
+                self.covariates[ensemble].1,
+                self.problem_digests[problem],
+            ),
+        )
+    }
+}

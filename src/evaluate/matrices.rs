@@ -1,0 +1,122 @@
+//! Distance matrices, from the cache or computed.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rayon::prelude::*;
+use sha2::{Digest, Sha256};
+
+use crate::Result;
+use crate::cache::{Key, Shelf};
+use crate::curve::Observations;
+use crate::metric::{Matrix, SemiMetric};
+use crate::work::Work;
+
+/// Matrices are held together while they take no more than this many bytes.
+const BATCH_BYTES: usize = 64 << 20;
+
+/// The matrices of some semi-metrics on one dataset.
+pub struct Matrices<'a> {
+    data: &'a Observations,
+    metrics: &'a [SemiMetric],
+    keys: Vec<Key>,
+}
+
+impl<'a> Matrices<'a> {
+    /// Names each matrix by the part of the data that it depends on. Computes none.
+    pub fn new(data: &'a Observations, metrics: &'a [SemiMetric]) -> Self {
+        let digest = |order: usize| {
+            let is_used = metrics.iter().any(|metric| metric.derivative == Some(order));
+            let curves = data.derivatives[order].as_standard_layout();
+            let values = curves.as_slice().expect("the layout is standard");
+            let bytes = bytemuck::cast_slice(if is_used { values } else { &[] });
+            (curves.dim(), &data.channels, <[u8; 32]>::from(Sha256::digest(bytes)))
+        };
+        let derivatives: Vec<_> = (0..data.derivatives.len()).into_par_iter().map(digest).collect();
+        let key = |metric: &SemiMetric| {
+            let curves = metric.derivative.and_then(|order| derivatives.get(order));
+            let measures = data.measures.select(metric.measures()).ok();
+            Key::new(Shelf::Matrices, &(metric.definition(), curves, measures, data.training_rows))
+        };
+        Self { data, metrics, keys: metrics.iter().map(key).collect() }
+    }
+
+    /// The bytes of one matrix of this many rows.
+    pub fn bytes(rows: usize) -> usize {
+        Matrix::pairs(rows) * size_of::<f32>()
+    }
+
+    /// How many matrices of this many rows are held at once.
+    pub fn batch_size(rows: usize) -> usize {
+        (BATCH_BYTES / Self::bytes(rows).max(1)).max(1)
+    }
+
+    pub(super) fn key(&self, metric: usize) -> Key {
+        self.keys[metric]
+    }
+
+    /// How many of the matrices are in the cache.
+    pub fn cached(&self, work: &Work) -> usize {
+        self.keys.iter().filter(|&&key| work.cache.has(key)).count()
+    }
+
+    /// Hands each of the `wanted` matrices to `visit`, with few in memory at a time. `stage`
+    /// names the visits in the ledger, and one visit weighs like `visit_cost` nanoseconds a pair.
+    pub fn visit<T: Send>(
+        &self,
+        wanted: &[usize],
+        (stage, visit_cost): (&'static str, u64),
+        work: &Work,
+        visit: impl Fn(usize, &Matrix) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let pairs = Matrix::pairs(self.data.rows()) as u64;
+        let cost = |&metric: &usize| {
+            if work.cache.has(self.keys[metric]) { 1 } else { self.metrics[metric].cost(self.data) }
+        };
+        let costs: Vec<(usize, u64)> =
+            wanted.iter().map(|metric| (*metric, cost(metric))).collect();
+        let steps = costs.iter().map(|(_, cost)| (cost + visit_cost) * pairs).sum();
+        work.progress.begin(&format!("distances and {stage}"), steps);
+        work.record(|ledger| ledger.matrices_cached += (self.metrics.len() - wanted.len()) as u64);
+        let mut visited = Vec::new();
+        for batch in costs.chunks(Self::batch_size(self.data.rows())) {
+            let batch = batch.par_iter().with_max_len(1);
+            let fetch = |&(metric, cost): &(usize, u64)| self.fetch(metric, cost, work);
+            let matrices: Vec<Matrix> =
+                work.timed("distances", || batch.clone().map(fetch).collect::<Result<_>>())?;
+            let visit = |(&(metric, _), matrix): (&(usize, u64), Matrix)| {
+                visit(metric, &matrix).inspect(|_| work.progress.advance(visit_cost * pairs))
+            };
+            visited.extend(
+                work.timed(stage, || batch.zip(matrices).map(visit).collect::<Result<Vec<T>>>())?,
+            );
+        }
+        Ok(visited)
+    }
+
+    fn fetch(&self, metric: usize, cost: u64, work: &Work) -> Result<Matrix> {
+        let (key, rows) = (self.keys[metric], self.data.rows());
+        let left = AtomicU64::new(Matrix::pairs(rows) as u64);
+        let advance = |pairs: u64| {
+            left.fetch_sub(pairs, Ordering::Relaxed);
+            work.progress.advance(pairs * cost);
+        };
+        let matrix = match work
+            .cache
+            .read(key)
+            .and_then(|values| Matrix::from_triangle(rows, values).ok())
+        {
+            Some(matrix) => {
+                work.record(|ledger| ledger.matrices_cached += 1);
+                matrix
+            }
+            None => {
+                let matrix = self.metrics[metric].matrix(self.data, &advance)?;
+                work.cache.write(key, matrix.triangle())?;
+                work.record(|ledger| ledger.matrices_computed += 1);
+                matrix
+            }
+        };
+        advance(left.load(Ordering::Relaxed));
+        Ok(matrix)
+    }
+}

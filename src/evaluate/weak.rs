@@ -1,0 +1,98 @@
+//! Tunes every weak learner in every outer fold, one matrix at a time.
+
+use itertools::{Itertools, iproduct};
+use rayon::prelude::*;
+
+use super::{Matrices, Protocol, Study};
+use crate::Result;
+use crate::cache::{Key, Shelf};
+use crate::learn::weak::Tuned;
+use crate::learn::{Objective, Problem};
+use crate::metric::Matrix;
+use crate::numeric::random::digest;
+use crate::work::Work;
+
+/// Roughly what tuning one learner on one problem takes, in nanoseconds for each pair of rows.
+const COST_PER_PROBLEM: u64 = 3;
+
+/// A weak learner, tuned in each of the design's problems.
+#[derive(Debug, Clone, Default)]
+pub struct Candidate {
+    /// The result in each problem.
+    pub folds: Vec<Tuned>,
+    /// For each problem, the cache key of all that went into the result.
+    pub(super) keys: Vec<Key>,
+}
+
+/// One weak learner on one seed's problems, which is one entry of the cache.
+struct Job<'a> {
+    weak: usize,
+    objective: Objective,
+    problems: &'a [Problem],
+    key: Key,
+}
+
+/// The jobs by protocol, then by weak learner, then by seed.
+fn jobs<'a>(study: Study<'a>, protocols: &[Protocol], matrices: &Matrices) -> Vec<Job<'a>> {
+    let repeats =
+        study.design.repeats().map(|problems| (problems, digest(&problems))).collect_vec();
+    let weak = study.experiment.weak.iter().enumerate();
+    let all = iproduct!(protocols, weak, &repeats).map(
+        |(protocol, (weak, model), &(problems, folds))| {
+            let objective = protocol.objective();
+            let key = Key::new(
+                Shelf::Learners,
+                &(matrices.key(model.metric), &model.learner, objective, folds),
+            );
+            Job { weak, objective, problems, key }
+        },
+    );
+    all.collect()
+}
+
+/// How many weak learners have all their jobs in the cache.
+pub fn cached(study: Study, protocols: &[Protocol], work: &Work) -> usize {
+    let jobs =
+        jobs(study, protocols, &Matrices::new(study.observations, &study.experiment.metrics));
+    let missing = jobs.iter().filter(|job| !work.cache.has(job.key)).map(|job| job.weak);
+    study.experiment.weak.len() - missing.unique().count()
+}
+
+/// For each protocol, a candidate for each of the experiment's weak learners.
+pub fn tune(study: Study, protocols: &[Protocol], work: &Work) -> Result<Vec<Vec<Candidate>>> {
+    let (weak, data) = (&study.experiment.weak, study.observations);
+    let matrices = work.timed("distances", || Matrices::new(data, &study.experiment.metrics));
+    let jobs = jobs(study, protocols, &matrices);
+    let mut results: Vec<Option<Vec<Tuned>>> = work
+        .timed("weak_learners", || jobs.par_iter().map(|job| work.cache.get(job.key)).collect());
+
+    let open = (0..jobs.len())
+        .filter(|&job| results[job].is_none())
+        .into_group_map_by(|&job| weak[jobs[job].weak].metric);
+    let wanted = open.keys().copied().sorted().collect_vec();
+    let problems: usize = open.values().flatten().map(|&job| jobs[job].problems.len()).sum();
+    let cost = COST_PER_PROBLEM * (problems / wanted.len().max(1)) as u64;
+    let tune = |job: usize, matrix: &Matrix| {
+        let Job { weak: position, objective, problems, key } = jobs[job];
+        let tune =
+            || Ok(weak[position].learner.tune(matrix, data.training_rows, problems, objective));
+        work.cache.remember(key, tune).map(|tuned| (job, tuned))
+    };
+    let tune_all = |metric, matrix: &Matrix| {
+        open[&metric].iter().map(|&job| tune(job, matrix)).collect::<Result<Vec<_>>>()
+    };
+    for (job, tuned) in
+        matrices.visit(&wanted, ("weak_learners", cost), work, tune_all)?.into_iter().flatten()
+    {
+        results[job] = Some(tuned);
+    }
+
+    let mut candidates = vec![vec![Candidate::default(); weak.len()]; protocols.len()];
+    let jobs_per_protocol = jobs.len() / protocols.len();
+    for (position, (job, tuned)) in jobs.iter().zip(results).enumerate() {
+        let candidate = &mut candidates[position / jobs_per_protocol][job.weak];
+        candidate.keys.extend(job.problems.iter().map(|_| job.key));
+        candidate.folds.extend(tuned.expect("every job is done"));
+    }
+    Ok(candidates)
+}

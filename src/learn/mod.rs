@@ -1,0 +1,12 @@
+//! Weak learners, super-learners and the selection of members.
+//!
+//! This module knows matrices and labels, not files. All of it learns from a [`Problem`], which
+//! holds no label of a test row, so none can leak.
+
+mod problem;
+pub mod select;
+pub mod stack;
+mod trees;
+pub mod weak;
+
+pub use problem::{Objective, Probabilities, Problem, Split, class_shares};

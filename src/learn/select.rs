@@ -1,0 +1,61 @@
+//! Which weak learners join an ensemble.
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+
+/// Scores that differ by less than this are equal: they differ by the order of their sums.
+const ROUNDING: f64 = 1e-12;
+
+/// Whether one score is strictly better than another.
+pub fn beats(score: f64, other: f64) -> bool {
+    score > other + ROUNDING
+}
+
+/// The positions of the scores that pass, best first. Equals keep their order.
+pub fn screen(scores: &[f64], passes: impl Fn(f64) -> bool) -> Vec<usize> {
+    let passed = (0..scores.len()).filter(|&at| passes(scores[at]));
+    passed.sorted_by_key(|&at| -(scores[at] / ROUNDING).round() as i64).collect()
+}
+
+/// One set of members that was tried.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Step {
+    /// The members; the last is the newcomer.
+    pub members: Vec<usize>,
+    /// Their inner score.
+    pub score: f64,
+    /// Whether the newcomer stayed.
+    pub kept: bool,
+}
+
+/// The sets of members that were tried, in order.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Selection(pub Vec<Step>);
+
+impl Selection {
+    /// Starts with the first `founders` of `ranked`, and keeps each next one if it strictly
+    /// improves the score.
+    pub fn forward(
+        ranked: &[usize],
+        founders: usize,
+        mut score: impl FnMut(&[usize]) -> Result<f64>,
+    ) -> Result<Self> {
+        let (founders, others) = ranked.split_at(founders.min(ranked.len()));
+        let first = Step { members: founders.to_vec(), score: score(founders)?, kept: true };
+        let mut selection = Self(vec![first]);
+        for &newcomer in others {
+            let best = selection.best();
+            let members = [&best.members[..], &[newcomer]].concat();
+            let score = score(&members)?;
+            selection.0.push(Step { members, score, kept: beats(score, best.score) });
+        }
+        Ok(selection)
+    }
+
+    /// The final members and their score.
+    pub fn best(&self) -> &Step {
+        self.0.iter().rfind(|step| step.kept).expect("the first step is kept")
+    }
+}

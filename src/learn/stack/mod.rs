@@ -1,0 +1,293 @@
+//! Super-learners, which combine the weak learners' probabilities.
+
+mod inputs;
+mod linear;
+mod logistic;
+
+use itertools::{Itertools, iproduct};
+use ndarray::{Array2, ArrayView2, Axis};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::trees::{Boosted, Boosting, Columns, Forest, Model, Planting};
+use super::{Objective, Probabilities, Problem, Split, class_shares};
+use crate::Result;
+use crate::numeric::random::{Stream, stream};
+use crate::numeric::stats::{first_best, mean};
+pub use inputs::Inputs;
+use inputs::Medians;
+pub use logistic::Logistic;
+
+/// A super-learner and the grid that it is tuned over. Each list rises.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SuperLearner {
+    /// Weights on the simplex that minimise the Brier score.
+    Linear,
+    /// Logistic regression with a light penalty.
+    Logistic,
+    /// A random forest.
+    Forest {
+        /// The numbers of trees.
+        trees: Vec<usize>,
+        /// The features tried at each split. If there are none, the root of their number.
+        features_per_split: Vec<usize>,
+    },
+    /// Gradient boosting.
+    Boosting {
+        /// The numbers of trees.
+        trees: Vec<usize>,
+        /// The splits of each tree.
+        splits: Vec<usize>,
+        /// The share of each tree's step that is taken.
+        shrinkage: Vec<f64>,
+    },
+}
+
+/// A point of a super-learner's grid, but for the number of trees.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+enum Method {
+    /// With nothing to combine: the only member, or else the class shares.
+    Plain,
+    Linear,
+    Logistic,
+    Forest(Planting),
+    Boosting(Boosting),
+}
+
+/// The best point of a super-learner's grid.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Tuning {
+    method: Method,
+    trees: usize,
+    /// Its mean score over the inner folds.
+    pub score: f64,
+    /// The trees that were grown to find it.
+    pub trees_grown: u64,
+}
+
+impl SuperLearner {
+    /// Cross-validates each point of the grid on the problem's inner folds. `inputs` has a row
+    /// for each of its training rows.
+    pub fn tune(&self, inputs: &Inputs, problem: &Problem, objective: Objective) -> Result<Tuning> {
+        let (methods, stages) = self.grid(inputs);
+        let of_split = |(index, split): (usize, &Split)| {
+            let lesson = Lesson::new(&inputs.select(&split.fit), &problem.labels_at(&split.fit));
+            let (held, labels) = (inputs.select(&split.held), problem.labels_at(&split.held));
+            let of_method = |&method: &Method| {
+                let rng = stream(&("inner", problem.identity, index as u64, method));
+                let staged = lesson.rehearse(method, stages, rng, &held)?;
+                let scores =
+                    staged.iter().map(|p| objective.score(p.view(), labels.iter().copied()));
+                Ok((scores.collect_vec(), lesson.trees_grown(method, stages[stages.len() - 1])))
+            };
+            methods.par_iter().with_max_len(1).map(of_method).collect::<Result<Vec<_>>>()
+        };
+        let splits = problem.splits.par_iter().with_max_len(1).enumerate();
+        let splits: Vec<Vec<(Vec<f64>, u64)>> = splits.map(of_split).collect::<Result<_>>()?;
+        let points = iproduct!(0..methods.len(), 0..stages.len()).collect_vec();
+        let score = |&(method, stage): &(usize, usize)| {
+            mean(splits.iter().map(|split| split[method].0[stage])).expect("there are inner folds")
+        };
+        let best = points[first_best(points.iter().map(score)).expect("a grid has points")];
+        let trees_grown = splits.iter().flatten().map(|(_, trees)| trees).sum();
+        Ok(Tuning {
+            method: methods[best.0],
+            trees: stages[best.1],
+            score: score(&best),
+            trees_grown,
+        })
+    }
+
+    /// The most trees that tuning grows on one inner fold, per class of a boosted model.
+    pub fn trees_per_fit(&self) -> usize {
+        let most = |trees: &[usize]| trees.last().copied().unwrap_or(0);
+        match self {
+            Self::Linear | Self::Logistic => 0,
+            Self::Forest { trees, features_per_split } => {
+                most(trees) * features_per_split.len().max(1)
+            }
+            Self::Boosting { trees, splits, shrinkage } => {
+                most(trees) * splits.len() * shrinkage.len()
+            }
+        }
+    }
+
+    /// The methods to try, and the numbers of trees at which to look at each.
+    fn grid(&self, inputs: &Inputs) -> (Vec<Method>, &[usize]) {
+        match self {
+            _ if inputs.members.len() < 2 && inputs.covariates.ncols() == 0 => {
+                (vec![Method::Plain], &[0])
+            }
+            Self::Linear => (vec![Method::Linear], &[0]),
+            Self::Logistic => (vec![Method::Logistic], &[0]),
+            Self::Forest { trees, features_per_split } => {
+                let root = [inputs.features().isqrt()];
+                let counts =
+                    if features_per_split.is_empty() { &root } else { &features_per_split[..] };
+                let counts = counts.iter().map(|&count| count.min(inputs.features())).dedup();
+                (counts.map(|features| Method::Forest(Planting { features })).collect(), trees)
+            }
+            Self::Boosting { trees, splits, shrinkage } => {
+                let method =
+                    |(&splits, &shrinkage)| Method::Boosting(Boosting { splits, shrinkage });
+                (iproduct!(splits, shrinkage).map(method).collect(), trees)
+            }
+        }
+    }
+}
+
+impl Tuning {
+    /// Fits this point of the grid on all training rows, and tells how many trees that took.
+    pub fn fit(&self, inputs: &Inputs, problem: &Problem) -> Result<(Stack, u64)> {
+        let lesson = Lesson::new(inputs, &problem.labels);
+        let stack = lesson.fit(
+            self.method,
+            self.trees,
+            stream(&("outer", problem.identity, self.method)),
+        )?;
+        Ok((stack, lesson.trees_grown(self.method, self.trees)))
+    }
+}
+
+/// A fitted super-learner.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Stack {
+    /// The classes that the training rows had. The others get the probability 0.
+    present: Vec<usize>,
+    medians: Medians,
+    rule: Rule,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+enum Rule {
+    Shares(Vec<f64>),
+    Weights(Vec<f64>),
+    Logistic(Logistic),
+    Forest(Forest),
+    Boosted(Boosted),
+}
+
+impl Stack {
+    /// The probabilities for each row of the inputs.
+    pub fn predict(&self, inputs: &Inputs) -> Probabilities {
+        let features = || inputs.design(&self.medians);
+        let among_present = match &self.rule {
+            Rule::Weights(weights) => return linear::combine(inputs, weights),
+            Rule::Shares(shares) => {
+                return Array2::from_shape_fn((inputs.rows(), shares.len()), |(_, class)| {
+                    shares[class]
+                });
+            }
+            Rule::Logistic(model) => model.predict(features().view()),
+            Rule::Forest(model) => model.predict(&Columns::new(features().view())),
+            Rule::Boosted(model) => model.predict(&Columns::new(features().view())),
+        };
+        widen(among_present.view(), &self.present, inputs.classes)
+    }
+
+    /// The members' weights, if this is a linear ensemble.
+    pub fn weights(&self) -> Option<&[f64]> {
+        if let Rule::Weights(weights) = &self.rule { Some(weights) } else { None }
+    }
+}
+
+/// Training rows, readied once for all methods.
+struct Lesson {
+    inputs: Inputs,
+    labels: Vec<usize>,
+    present: Vec<usize>,
+    /// The labels as positions in `present`.
+    ranks: Vec<usize>,
+    medians: Medians,
+}
+
+impl Lesson {
+    fn new(inputs: &Inputs, labels: &[usize]) -> Self {
+        let present = labels.iter().copied().sorted_unstable().dedup().collect_vec();
+        let ranks =
+            labels.iter().map(|label| present.partition_point(|class| class < label)).collect();
+        Self {
+            inputs: inputs.clone(),
+            labels: labels.to_vec(),
+            present,
+            ranks,
+            medians: Medians::of(inputs),
+        }
+    }
+
+    fn columns(&self, inputs: &Inputs) -> Columns {
+        Columns::new(inputs.design(&self.medians).view())
+    }
+
+    fn fit(&self, method: Method, trees: usize, rng: Stream) -> Result<Stack> {
+        let (inputs, ranks, classes) = (&self.inputs, &self.ranks, self.present.len());
+        let rule = match method {
+            Method::Plain if inputs.members.len() == 1 => Rule::Weights(vec![1.0]),
+            Method::Linear => Rule::Weights(linear::fit(inputs, &self.labels)?),
+            Method::Logistic if classes > 1 => {
+                Rule::Logistic(Logistic::fit(inputs.design(&self.medians).view(), ranks, classes)?)
+            }
+            Method::Forest(planting) if classes > 1 => Rule::Forest(Forest::fit(
+                planting,
+                &self.columns(inputs),
+                ranks,
+                classes,
+                trees,
+                rng,
+            )),
+            Method::Boosting(boosting) if classes > 1 => Rule::Boosted(Boosted::fit(
+                boosting,
+                &self.columns(inputs),
+                ranks,
+                classes,
+                trees,
+                rng,
+            )),
+            _ => Rule::Shares(class_shares(&self.labels, inputs.classes, 1).into_iter().collect()),
+        };
+        Ok(Stack { present: self.present.clone(), medians: self.medians.clone(), rule })
+    }
+
+    /// What fits with each of these numbers of trees would predict. Fewer trees are the first of
+    /// more, so they are grown once, and none is kept.
+    fn rehearse(
+        &self,
+        method: Method,
+        stages: &[usize],
+        rng: Stream,
+        held: &Inputs,
+    ) -> Result<Vec<Probabilities>> {
+        let (ranks, classes) = (&self.ranks, self.present.len());
+        let columns = || (self.columns(&self.inputs), self.columns(held));
+        let staged = match method {
+            Method::Forest(planting) if classes > 1 => {
+                Forest::rehearse(planting, columns(), ranks, classes, stages, rng)
+            }
+            Method::Boosting(boosting) if classes > 1 => {
+                Boosted::rehearse(boosting, columns(), ranks, classes, stages, rng)
+            }
+            _ => return Ok(vec![self.fit(method, 0, rng)?.predict(held); stages.len()]),
+        };
+        Ok(staged.iter().map(|p| widen(p.view(), &self.present, held.classes)).collect())
+    }
+
+    fn trees_grown(&self, method: Method, rounds: usize) -> u64 {
+        let per_round = match method {
+            _ if self.present.len() < 2 => 0,
+            Method::Forest(_) => 1,
+            Method::Boosting(_) => Boosted::trees_per_round(self.present.len()),
+            _ => 0,
+        };
+        (rounds * per_round) as u64
+    }
+}
+
+/// Puts a column of zeros where a class is not present.
+fn widen(among_present: ArrayView2<f64>, present: &[usize], classes: usize) -> Probabilities {
+    let mut all = Array2::zeros((among_present.nrows(), classes));
+    for (&class, column) in present.iter().zip(among_present.axis_iter(Axis(1))) {
+        all.column_mut(class).assign(&column);
+    }
+    all
+}

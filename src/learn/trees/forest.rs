@@ -1,0 +1,277 @@
+//! Random forests: fully grown trees on bootstrap samples.
+
+use fearless_simd::{Simd, dispatch};
+use itertools::Itertools;
+use ndarray::Array2;
+use rand::{Rng, RngCore};
+use serde::{Deserialize, Serialize};
+
+use super::gini::{Cut, Draw, Packing, best_cut};
+use super::{Columns, Model, between};
+use crate::learn::Probabilities;
+use crate::numeric::random::{Stream, below};
+use crate::numeric::simd;
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Planting {
+    /// The features tried at each split.
+    pub features: usize,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Forest {
+    classes: usize,
+    trees: Vec<Tree>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Tree {
+    nodes: Vec<Node>,
+    /// For each leaf, a run of classes with their shares. Most runs are one class long.
+    shares: Vec<(u32, f32)>,
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+struct Node {
+    feature: u32,
+    threshold: f32,
+    /// The left child, which the right one follows. A leaf leads to itself.
+    left: u32,
+    /// A leaf's run in `shares`; empty in other nodes.
+    first_share: u32,
+    shares: u32,
+}
+
+/// The votes for each row and class, and room to find the rows' leaves in.
+pub struct Votes {
+    sums: Array2<f64>,
+    /// The rows that are still on their way down, each with its node.
+    descending: Vec<(u32, u32)>,
+    nodes: Vec<u32>,
+}
+
+impl Model for Forest {
+    type Settings = Planting;
+    type Round = Tree;
+    type Tally = Votes;
+
+    fn seedling(_: &[usize], classes: usize) -> Self {
+        Self { classes, trees: Vec::new() }
+    }
+
+    fn grow(
+        &self,
+        planting: Planting,
+        train: &Columns,
+        labels: &[usize],
+        trees: usize,
+        rng: Stream,
+        visit: &mut dyn FnMut(&Tree),
+    ) {
+        let mut grower = Grower::new(planting, train, labels, rng);
+        for _ in 0..trees {
+            dispatch!(simd::level(), simd => grower.grow(simd));
+            visit(&grower.tree);
+        }
+    }
+
+    fn rounds(&self) -> &[Tree] {
+        &self.trees
+    }
+
+    fn with_rounds(self, trees: Vec<Tree>) -> Self {
+        Self { trees, ..self }
+    }
+
+    fn start(&self, rows: &Columns) -> Votes {
+        Votes {
+            sums: Array2::zeros((rows.rows, self.classes)),
+            descending: Vec::new(),
+            nodes: vec![0; rows.rows],
+        }
+    }
+
+    /// All rows descend together, a level at a time, so that no branch depends on the data.
+    fn add(tree: &Tree, rows: &Columns, Votes { sums, descending, nodes }: &mut Votes) {
+        let (values, stride): (&[f32], _) =
+            (bytemuck::cast_slice(&rows.values), rows.vectors() * simd::LANES);
+        descending.extend((0..rows.rows as u32).map(|row| (row, 0)));
+        while !descending.is_empty() {
+            let mut still = 0;
+            for at in 0..descending.len() {
+                let (row, index) = descending[at];
+                let node = &tree.nodes[index as usize];
+                let value = values[node.feature as usize * stride + row as usize];
+                let next = node.left + u32::from(value > node.threshold);
+                (nodes[row as usize], descending[still]) = (next, (row, next));
+                still += usize::from(tree.nodes[next as usize].shares == 0);
+            }
+            descending.truncate(still);
+        }
+        for (row, &leaf) in nodes.iter().enumerate() {
+            let leaf = &tree.nodes[leaf as usize];
+            for &(class, share) in &tree.shares[leaf.first_share as usize..][..leaf.shares as usize]
+            {
+                sums[[row, class as usize]] += f64::from(share);
+            }
+        }
+    }
+
+    fn probabilities(&self, _: &Columns, votes: &Votes) -> Probabilities {
+        let mut shares = votes.sums.clone();
+        for mut row in shares.rows_mut() {
+            row /= row.iter().sum::<f64>();
+        }
+        shares
+    }
+}
+
+/// A node that is still to be split, and where its draws are.
+#[derive(Clone, Copy)]
+struct Bud {
+    node: usize,
+    start: usize,
+    end: usize,
+    /// Which of the two buffers holds the draws. Its children's go into the other.
+    buffer: usize,
+}
+
+struct Grower<'a> {
+    planting: Planting,
+    train: &'a Columns,
+    packing: Packing,
+    /// Every row, drawn no times, class after class.
+    undrawn: Vec<Draw>,
+    rng: Stream,
+    features: Vec<usize>,
+    bits: Vec<u32>,
+    counts: Vec<u32>,
+    buffers: [Vec<Draw>; 2],
+    buds: Vec<Bud>,
+    tree: Tree,
+}
+
+impl<'a> Grower<'a> {
+    fn new(planting: Planting, train: &'a Columns, labels: &[usize], rng: Stream) -> Self {
+        let by_class = (0..train.rows).sorted_by_key(|&row| labels[row]);
+        let undrawn = by_class.map(|row| Draw::new(row, labels[row])).collect_vec();
+        Self {
+            planting,
+            train,
+            packing: Packing::for_rows(train.rows),
+            rng,
+            features: (0..train.features).collect(),
+            bits: vec![0; train.rows],
+            counts: vec![0; train.rows],
+            buffers: [undrawn.clone(), undrawn.clone()],
+            undrawn,
+            buds: Vec::new(),
+            tree: Tree::default(),
+        }
+    }
+
+    #[inline(always)]
+    fn grow<S: Simd>(&mut self, simd: S) {
+        let end = self.bootstrap();
+        self.tree.shares.clear();
+        self.tree.nodes.clear();
+        self.tree.nodes.push(Node::default());
+        self.buds.push(Bud { node: 0, start: 0, end, buffer: 0 });
+        while let Some(bud) = self.buds.pop() {
+            match self.choose(simd, bud) {
+                Some((feature, cut)) => self.split(bud, feature, cut),
+                None => self.close(bud),
+            }
+        }
+    }
+
+    /// Puts the rows that were drawn into the first buffer, and tells their number.
+    #[inline(always)]
+    fn bootstrap(&mut self) -> usize {
+        self.rng.fill(&mut self.bits[..]);
+        self.counts.fill(0);
+        self.bits.iter().for_each(|&bits| self.counts[below(bits, self.train.rows)] += 1);
+        let mut drawn = 0;
+        for (&draw, &count) in self.undrawn.iter().zip(&self.counts) {
+            self.buffers[0][drawn] = self.packing.weigh(draw, count);
+            drawn += usize::from(count > 0);
+        }
+        drawn
+    }
+
+    /// The best cut on some random features. More are tried until one can be cut at all.
+    #[inline(always)]
+    fn choose<S: Simd>(&mut self, simd: S, bud: Bud) -> Option<(usize, f32)> {
+        let draws = &self.buffers[bud.buffer][bud.start..bud.end];
+        if draws[0].class() == draws[draws.len() - 1].class() {
+            return None;
+        }
+        let (mut best, mut best_feature, count) = (Cut::NONE, 0, self.features.len());
+        for tried in 0..count {
+            if tried >= self.planting.features && best.is_some() {
+                break;
+            }
+            let bits = self.rng.next_u32();
+            self.features.swap(tried, tried + below(bits, count - tried));
+            let feature = self.features[tried];
+            let cut = best_cut(simd, draws, self.train.column(feature), self.packing, bits as u8);
+            (best, best_feature) = std::hint::select_unpredictable(
+                cut.beats(best),
+                (cut, feature),
+                (best, best_feature),
+            );
+        }
+        best.is_some().then_some((best_feature, best.last_left))
+    }
+
+    /// Sends draws left from the start and right from the end, which keeps classes together.
+    #[inline(always)]
+    fn split(&mut self, Bud { node, start, end, buffer }: Bud, feature: usize, last_left: f32) {
+        let [from, to] = self.buffers.get_disjoint_mut([buffer, 1 - buffer]).expect("two buffers");
+        let (from, to, column) =
+            (&from[start..end], &mut to[start..end], self.train.column(feature));
+        let (mut left, mut right, mut first_right) = (0, to.len(), f32::INFINITY);
+        for &draw in from {
+            let value = column[draw.row()];
+            let goes_right = value > last_left;
+            to[std::hint::select_unpredictable(goes_right, right - 1, left)] = draw;
+            let candidate = std::hint::select_unpredictable(goes_right, value, f32::INFINITY);
+            first_right = if candidate < first_right { candidate } else { first_right };
+            (left, right) = (left + usize::from(!goes_right), right - usize::from(goes_right));
+        }
+        let child = self.tree.nodes.len();
+        let threshold = between(last_left, first_right);
+        self.tree.nodes[node] =
+            Node { feature: feature as u32, threshold, left: child as u32, ..Node::default() };
+        self.tree.nodes.extend([Node::default(); 2]);
+        let (middle, buffer) = (start + left, 1 - buffer);
+        self.buds.extend([
+            Bud { node: child, start, end: middle, buffer },
+            Bud { node: child + 1, start: middle, end, buffer },
+        ]);
+    }
+
+    #[inline(always)]
+    fn close(&mut self, bud: Bud) {
+        let (draws, shares) =
+            (&self.buffers[bud.buffer][bud.start..bud.end], &mut self.tree.shares);
+        let first_share = shares.len() as u32;
+        if draws[0].class() == draws[draws.len() - 1].class() {
+            shares.push((draws[0].class(), 1.0));
+        } else {
+            let count = |draws: &[Draw]| {
+                draws.iter().map(|&draw| self.packing.count(draw)).sum::<u32>() as f32
+            };
+            let (classes, total) = (draws.chunk_by(|a, b| a.class() == b.class()), count(draws));
+            shares.extend(classes.map(|draws| (draws[0].class(), count(draws) / total)));
+        }
+        let shares = shares.len() as u32 - first_share;
+        self.tree.nodes[bud.node] = Node {
+            feature: 0,
+            threshold: f32::INFINITY,
+            left: bud.node as u32,
+            first_share,
+            shares,
+        };
+    }
+}

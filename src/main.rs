@@ -1,0 +1,9 @@
+//! The `curvestack` command.
+
+mod cli;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    cli::main()
+}

@@ -1,0 +1,165 @@
+//! The distance between two sequences of points, for sixteen pairs at a time.
+//!
+//! Each lane holds its own pair, so a distance does not depend on its neighbours in the block,
+//! nor on the width of the CPU's vectors.
+
+mod correlation;
+mod elastic;
+mod frechet;
+mod levenshtein;
+mod lockstep;
+#[cfg(test)]
+mod tests;
+
+use fearless_simd::{Level, Simd, dispatch, prelude::*};
+use serde::{Deserialize, Serialize};
+
+use super::block::Block;
+use crate::numeric::simd::{Floats, LANES, Lanes};
+
+/// For each of a block's queries, its distance to each of a block's targets.
+pub type Tile = [Lanes; LANES];
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Kernel {
+    Minkowski(f64),
+    Correlation,
+    /// The window is a share of the longer sequence.
+    Dtw {
+        window: Option<f64>,
+    },
+    Frechet,
+    DiscreteFrechet,
+    Hausdorff,
+    Levenshtein,
+    Hamming,
+}
+
+/// Calls a kernel that is generic over the instruction set and over `WIDTH`, the coordinates of
+/// a point. Knowing the common widths unrolls the innermost loop; 0 stands for any other.
+macro_rules! with_width {
+    ($level:expr, $width:expr, $($kernel:ident)::+($($argument:expr),*)) => {
+        match $width {
+            1 => dispatch!($level, simd => $($kernel)::+::<_, 1>(simd, $($argument),*)),
+            2 => dispatch!($level, simd => $($kernel)::+::<_, 2>(simd, $($argument),*)),
+            _ => dispatch!($level, simd => $($kernel)::+::<_, 0>(simd, $($argument),*)),
+        }
+    };
+}
+use with_width;
+
+impl Kernel {
+    /// Whether the points are symbols, which must not be scaled.
+    pub fn reads_symbols(self) -> bool {
+        matches!(self, Self::Levenshtein | Self::Hamming)
+    }
+
+    /// Whether repeating a point changes no distance.
+    pub fn ignores_repeats(self) -> bool {
+        matches!(self, Self::Frechet | Self::DiscreteFrechet | Self::Hausdorff)
+    }
+
+    /// The unit of the distances, given that of the points.
+    pub fn unit(self, of_points: f64) -> f64 {
+        if self == Self::Correlation { 1.0 } else { of_points }
+    }
+
+    /// Roughly how many nanoseconds a pair takes.
+    pub fn cost(self, points: usize, width: usize) -> u64 {
+        let per_point = match self {
+            Self::Minkowski(_) | Self::Hamming => width,
+            Self::Levenshtein => points / 4,
+            Self::Correlation | Self::DiscreteFrechet | Self::Hausdorff => points * (1 + width) / 3,
+            Self::Dtw { .. } => points * (2 + width),
+            Self::Frechet => points * (2 + width) * 3,
+        };
+        3 + (points * per_point / 32) as u64
+    }
+
+    /// Works out what the kernel needs to know of each sequence by itself.
+    pub fn prepare(self, level: Level, block: Block) -> Block {
+        let prepared = match self {
+            Self::Correlation => with_width!(level, block.width, correlation::prepare(&block)),
+            Self::Frechet => frechet::prepare(&block),
+            _ => return block,
+        };
+        Block { prepared, ..block }
+    }
+
+    /// The distances from the queries to the targets: a tile for each block of targets.
+    pub fn band(self, level: Level, queries: &Block, targets: &[Block]) -> Vec<Tile> {
+        let width = queries.width;
+        let mut scratch = Scratch::default();
+        let by_query = |distances: &mut dyn FnMut(&[f32]) -> Lanes| {
+            let mut tile = Tile::default();
+            tile.iter_mut()
+                .zip(&queries.sequences)
+                .for_each(|(row, query)| *row = distances(query));
+            tile
+        };
+        let tile = |targets: &Block| match self {
+            Self::Minkowski(power) => lockstep::minkowski(level, queries, targets, power),
+            Self::Hamming => lockstep::hamming(level, queries, targets),
+            Self::Correlation => with_width!(level, width, correlation::tile(queries, targets)),
+            Self::Levenshtein => {
+                dispatch!(level, simd => levenshtein::tile(simd, queries, targets))
+            }
+            Self::Dtw { window } => by_query(&mut |query| {
+                with_width!(level, width, elastic::dtw(query, targets, window, &mut scratch))
+            }),
+            Self::DiscreteFrechet | Self::Frechet => by_query(&mut |query| {
+                with_width!(level, width, elastic::discrete_frechet(query, targets, &mut scratch))
+            }),
+            Self::Hausdorff => by_query(&mut |query| {
+                with_width!(level, width, elastic::hausdorff(query, targets, &mut scratch))
+            }),
+        };
+        let mut tiles: Vec<Tile> = targets.iter().map(tile).collect();
+        if self == Self::Frechet {
+            frechet::refine(level, queries, targets, &mut tiles);
+        }
+        tiles
+    }
+}
+
+/// Rows of a dynamic programme, kept from pair to pair so that none is allocated twice.
+#[derive(Default)]
+struct Scratch(Vec<Lanes>);
+
+impl Scratch {
+    /// Rows of this length, full of infinity.
+    #[inline(always)]
+    fn rows<const COUNT: usize>(&mut self, length: usize) -> [&mut [Lanes]; COUNT] {
+        self.0.clear();
+        self.0.resize(COUNT * length, Lanes([f32::INFINITY; LANES]));
+        let mut rows = self.0.chunks_exact_mut(length);
+        std::array::from_fn(|_| rows.next().expect("there is room for each row"))
+    }
+}
+
+/// The coordinates of a block's points, as a constant where it is one.
+#[inline(always)]
+fn width<const WIDTH: usize>(block: &Block) -> usize {
+    if WIDTH == 0 { block.width } else { WIDTH }
+}
+
+/// The squared Euclidean distance from one point to the point in each lane.
+#[inline(always)]
+fn squared_distance<S: Simd>(simd: S, point: &[f32], others: &[Lanes]) -> Floats<S> {
+    let first = others[0].load(simd) - point[0];
+    let mut sum = first * first;
+    for (other, &own) in others[1..].iter().zip(&point[1..]) {
+        let difference = other.load(simd) - own;
+        sum += difference * difference;
+    }
+    sum
+}
+
+/// The Euclidean distance from one point to the point in each lane.
+#[inline(always)]
+fn distance<S: Simd, const WIDTH: usize>(simd: S, point: &[f32], others: &[Lanes]) -> Floats<S> {
+    match WIDTH {
+        1 => (others[0].load(simd) - point[0]).abs(),
+        _ => squared_distance(simd, point, others).sqrt(),
+    }
+}

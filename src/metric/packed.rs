@@ -1,0 +1,153 @@
+//! Sequences in blocks, and the matrix of their distances.
+
+use itertools::Itertools;
+use ndarray::{ArrayView2, ArrayView3, Axis, s};
+use rayon::prelude::*;
+
+use super::Matrix;
+use super::block::Block;
+use super::kernel::Kernel;
+use crate::numeric::simd::{self, LANES};
+use crate::numeric::stats::{extremes, median};
+
+/// A scaled value is held below this, so that even its fourth power is finite.
+const FARTHEST: f64 = 1e7;
+
+/// Brings coordinates near 0 and within ±1, where single precision loses least.
+#[derive(Debug, Clone)]
+pub struct Scale {
+    centre: Vec<f64>,
+    /// A power of two, so that dividing by it rounds nothing.
+    unit: f64,
+}
+
+impl Scale {
+    pub fn fit(points: ArrayView3<f64>, training_rows: usize, kernel: Kernel) -> Self {
+        let width = points.dim().2;
+        if kernel.reads_symbols() {
+            return Self { centre: vec![0.0; width], unit: 1.0 };
+        }
+        let middles = points.slice(s![..training_rows, points.dim().1 / 2, ..]);
+        let centre = middles.columns().into_iter().map(|values| median(values.iter().copied()));
+        let centre = centre.map(|centre| centre.unwrap_or(0.0)).collect_vec();
+        let reach = |curve: ArrayView2<f64>| {
+            let columns = curve.columns().into_iter().zip(&centre);
+            let reaches = columns.map(|(values, centre)| {
+                let (low, high) = extremes(values.iter().copied());
+                (high - centre).max(centre - low)
+            });
+            reaches.fold(0.0, f64::max)
+        };
+        // The median trial sets the unit, so that a wild one costs the others no range.
+        let some = points.slice(s![..training_rows; training_rows / 256 + 1, .., ..]);
+        let typical = median(some.outer_iter().map(reach).filter(|&reach| reach > 0.0));
+        let unit = libm::exp2(libm::log2(typical.unwrap_or(1.0)).ceil());
+        // A round centre keeps whole numbers whole, and so keeps tied distances tied.
+        let round = |centre: f64| (centre / unit * 16.0).round() * unit / 16.0;
+        Self { centre: centre.into_iter().map(round).collect(), unit }
+    }
+
+    fn apply(&self, points: ArrayView2<f64>) -> Vec<f32> {
+        let (points, factor) = (points.as_standard_layout(), 1.0 / self.unit);
+        let values = points.as_slice().expect("the layout is standard").iter();
+        let scaled =
+            values.zip(self.centre.iter().cycle()).map(|(value, centre)| (value - centre) * factor);
+        scaled.map(|value| value.clamp(-FARTHEST, FARTHEST) as f32).collect()
+    }
+}
+
+/// Trials that are ready for a kernel.
+pub struct Packed {
+    kernel: Kernel,
+    /// What the kernel's results are multiplied by.
+    unit: f32,
+    blocks: Vec<Block>,
+    /// The trial in each lane, block after block.
+    order: Vec<usize>,
+}
+
+impl Packed {
+    /// Packs trials. The first `training_rows` keep their place before the others.
+    pub fn new(
+        points: ArrayView3<f64>,
+        training_rows: usize,
+        scale: &Scale,
+        kernel: Kernel,
+    ) -> Self {
+        let (rows, _, width) = points.dim();
+        let sequence = |row| {
+            let sequence = scale.apply(points.index_axis(Axis(0), row));
+            (
+                row,
+                if kernel.ignores_repeats() { without_repeats(&sequence, width) } else { sequence },
+            )
+        };
+        let mut sequences: Vec<(usize, Vec<f32>)> =
+            (0..rows).into_par_iter().map(sequence).collect();
+        // A block takes as long as its longest sequence, so like goes with like.
+        sequences.sort_by_key(|(row, sequence)| (*row >= training_rows, sequence.len()));
+        let (order, sequences): (Vec<_>, Vec<_>) = sequences.into_iter().unzip();
+        let block = |sequences| kernel.prepare(simd::level(), Block::new(sequences, width));
+        let blocks = sequences.into_par_iter().chunks(LANES).map(block).collect();
+        Self { kernel, unit: kernel.unit(scale.unit) as f32, blocks, order }
+    }
+
+    /// The distances between all trials.
+    pub fn matrix(&self, advance: &(dyn Fn(u64) + Sync)) -> Matrix {
+        let size = self.order.len();
+        let mut triangle = vec![0.0; Matrix::pairs(size)];
+        let ends = (0..self.blocks.len()).map(|block| size.min((block + 1) * LANES));
+        // The longest bands go first, so that no thread is left alone with one at the end.
+        let bands = split_rows(&mut triangle, ends).into_iter().enumerate().rev();
+        bands.par_bridge().for_each(|(block, band)| {
+            let tiles =
+                self.kernel.band(simd::level(), &self.blocks[block], &self.blocks[..=block]);
+            let first = block * LANES;
+            for (lane, row) in (first..size.min(first + LANES)).enumerate() {
+                let distances = &mut band[Matrix::pairs(row) - Matrix::pairs(first)..][..row];
+                for (distances, tile) in distances.chunks_mut(LANES).zip(&tiles) {
+                    distances
+                        .iter_mut()
+                        .zip(tile[lane].0)
+                        .for_each(|(d, value)| *d = value * self.unit);
+                }
+            }
+            advance(band.len() as u64);
+        });
+        self.in_order_of_trials(Matrix::from_triangle(size, triangle).expect("the size fits"))
+    }
+
+    fn in_order_of_trials(&self, by_lane: Matrix) -> Matrix {
+        if self.order.is_sorted() {
+            return by_lane;
+        }
+        let size = self.order.len();
+        let lanes = (0..size).sorted_by_key(|&lane| self.order[lane]).collect_vec();
+        let mut triangle = vec![0.0; Matrix::pairs(size)];
+        let mut rows = split_rows(&mut triangle, 1..=size).into_iter().enumerate().collect_vec();
+        rows.sort_by_key(|(row, _)| lanes[*row]);
+        rows.par_chunks_mut(LANES).enumerate().for_each(|(block, rows)| {
+            let whole = by_lane.rows(block * LANES..block * LANES + rows.len());
+            for ((_, distances), whole) in rows.iter_mut().zip(whole.rows()) {
+                distances
+                    .iter_mut()
+                    .zip(&lanes)
+                    .for_each(|(distance, &lane)| *distance = whole[lane]);
+            }
+        });
+        Matrix::from_triangle(size, triangle).expect("the size fits")
+    }
+}
+
+/// Splits a triangle into bands, each of which ends before one of the given rows.
+fn split_rows(mut triangle: &mut [f32], ends: impl Iterator<Item = usize>) -> Vec<&mut [f32]> {
+    let lengths =
+        [0].into_iter().chain(ends).map(Matrix::pairs).tuple_windows().map(|(a, b)| b - a);
+    lengths.map(|length| triangle.split_off_mut(..length).expect("the rows exist")).collect()
+}
+
+/// The sequence without the points that repeat the one before; but at least two points.
+fn without_repeats(sequence: &[f32], width: usize) -> Vec<f32> {
+    let distinct = sequence.chunks_exact(width).dedup().flatten().copied().collect_vec();
+    if distinct.len() == width { distinct.repeat(2) } else { distinct }
+}

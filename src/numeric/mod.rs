@@ -1,0 +1,5 @@
+//! Arithmetic that gives the same bits on every machine.
+
+pub mod random;
+pub mod simd;
+pub mod stats;

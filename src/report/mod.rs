@@ -1,0 +1,53 @@
+//! Results as tables.
+
+mod export;
+pub mod paper;
+pub mod records;
+pub mod summary;
+mod table;
+
+use crate::evaluate::{Experiment, Outcome, Scores};
+pub use export::{CsvWriter, csv, file_name, latex, markdown};
+pub use table::{Cell, Table};
+
+/// What a run found on one dataset.
+#[derive(Debug, Clone)]
+pub struct Findings {
+    /// The dataset's name, marked if it is simulated.
+    pub title: String,
+    /// Whether the data is simulated.
+    pub simulated: bool,
+    /// The number of trials, classes and folds, in words.
+    pub description: String,
+    /// The class that sensitivity, specificity and F1 are for.
+    pub positive: Option<String>,
+    /// The models.
+    pub experiment: Experiment,
+    /// Their results under the spec's protocol.
+    pub outcome: Outcome,
+    /// Their results under `nested`, if the spec's protocol is the paper's.
+    pub nested: Option<Outcome>,
+}
+
+impl Findings {
+    fn accuracy(&self, id: &str) -> Option<f64> {
+        self.outcome.model(id).map(|model| model.scores.accuracy())
+    }
+
+    fn nested_scores(&self, id: &str) -> Option<&Scores> {
+        Some(&self.nested.as_ref()?.model(id)?.scores)
+    }
+}
+
+/// What every table about these findings has to say.
+fn caveats<'a>(all: impl IntoIterator<Item = &'a Findings> + Clone) -> Vec<String> {
+    let simulated = "Simulated data: these figures say nothing about real respondents.";
+    let optimistic = "Optimistic: the paper's protocol chooses weak learners on the test folds. \
+                      Base claims on the nested scores.";
+    let is_simulated = all.clone().into_iter().any(|findings| findings.simulated);
+    let is_optimistic = all
+        .into_iter()
+        .any(|findings| findings.outcome.protocol == crate::evaluate::Protocol::Paper);
+    let notes = [is_simulated.then_some(simulated), is_optimistic.then_some(optimistic)];
+    notes.into_iter().flatten().map(str::to_owned).collect()
+}

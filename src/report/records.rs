@@ -1,0 +1,74 @@
+//! The CSV files that have a row for each trial.
+
+use std::io::{self, Write};
+
+use itertools::izip;
+
+use super::CsvWriter;
+use crate::curve::Frame;
+use crate::dataset::{Exclusion, Labels, Row};
+use crate::evaluate::{Design, MAJORITY, Outcome, Scorer};
+
+/// `predictions.csv`: every model's prediction for each held-out row.
+pub fn predictions(
+    sink: impl Write,
+    outcome: &Outcome,
+    design: &Design,
+    rows: &[Row],
+    labels: &Labels,
+) -> io::Result<()> {
+    let fixed = ["model", "seed", "fold", "id", "truth", "predicted"].map(str::to_owned);
+    let header: Vec<String> =
+        fixed.into_iter().chain(labels.classes.iter().map(|class| format!("p_{class}"))).collect();
+    let (mut writer, scorer) = (CsvWriter::new(sink, &header)?, Scorer::new(design, labels));
+    for model in &outcome.models {
+        for (position, (problem, probabilities)) in
+            design.problems.iter().zip(&model.probabilities).enumerate()
+        {
+            let (seed, fold) =
+                (problem.identity.0.to_string(), &design.folds[problem.identity.1 as usize]);
+            let decided = scorer.decide(position, probabilities, model.id != MAJORITY);
+            for (&row, predicted, probabilities) in
+                izip!(&problem.test, decided, probabilities.rows())
+            {
+                let (truth, predicted) =
+                    (&labels.classes[labels.of_row[row]], &labels.classes[predicted]);
+                [&model.id, &seed, fold, &rows[row].id, truth, predicted]
+                    .iter()
+                    .try_for_each(|text| writer.text(text))?;
+                probabilities.iter().try_for_each(|&p| writer.number(p))?;
+                writer.end_row()?;
+            }
+        }
+    }
+    writer.finish()
+}
+
+/// `exclusions.csv`.
+pub fn exclusions(sink: impl Write, exclusions: &[Exclusion]) -> io::Result<()> {
+    let mut writer = CsvWriter::new(sink, &["id", "reason"])?;
+    for Exclusion { id, reason } in exclusions {
+        writer.text(id)?;
+        writer.text(reason)?;
+        writer.end_row()?;
+    }
+    writer.finish()
+}
+
+/// A frame of numbers, with some columns of text before it.
+pub fn frame<'a, const KEYS: usize>(
+    sink: impl Write,
+    key_names: [&str; KEYS],
+    keys: impl IntoIterator<Item = [&'a str; KEYS]>,
+    frame: &Frame,
+) -> io::Result<()> {
+    let header: Vec<&str> =
+        key_names.into_iter().chain(frame.names.iter().map(String::as_str)).collect();
+    let mut writer = CsvWriter::new(sink, &header)?;
+    for (keys, values) in keys.into_iter().zip(frame.values.rows()) {
+        keys.iter().try_for_each(|key| writer.text(key))?;
+        values.iter().try_for_each(|&value| writer.number(value))?;
+        writer.end_row()?;
+    }
+    writer.finish()
+}

@@ -1,0 +1,55 @@
+//! `check`: what a run would do, without doing it.
+
+use itertools::Itertools;
+
+use super::estimate;
+use super::job::{Job, changes};
+use crate::Result;
+use crate::error::excerpt;
+use crate::evaluate::Matrices;
+use crate::machine::readable;
+use crate::metric::Matrix;
+use crate::spec::Plan;
+use crate::work::{Silent, Work};
+
+/// Reads and checks the data, and describes it and the work. Computes no distance.
+pub fn check(plan: &Plan, work: &Work) -> Result<String> {
+    let jobs = Job::load_all(plan, &Work::new(work.cache.clone(), &Silent))?;
+    let needs = estimate::of_run(&jobs, work);
+    needs.require(work, None)?;
+    let [memory, cache, results] = [needs.memory, needs.cache, needs.results].map(readable);
+    let datasets = jobs.iter().map(|job| describe(job, work)).join("\n");
+    Ok(format!(
+        "{datasets}\nmemory: about {memory}\ndisk:   about {cache} more in the cache, {results} of results\n"
+    ))
+}
+
+fn describe(job: &Job, work: &Work) -> String {
+    let (dataset, experiment, data) = (&job.dataset, &job.experiment, &job.dataset.observations);
+    let classes = job
+        .labels
+        .classes
+        .iter()
+        .zip(job.labels.counts())
+        .map(|(class, count)| format!("{} {count}", excerpt(class)));
+    let participants = match job.participants() {
+        0 => "not named, so each trial stands alone".to_owned(),
+        count => count.to_string(),
+    };
+    let (metrics, pairs) = (experiment.metrics.len(), Matrix::pairs(data.rows()));
+    let cached_matrices = Matrices::new(data, &experiment.metrics).cached(work);
+    let cached_learners = job.study().cached_learners(job.protocol.with_check(), work);
+    let facts = [
+        ("trials", format!("{}, and {} excluded", dataset.rows.len(), dataset.exclusions.len())),
+        ("classes", classes.collect_vec().join(", ")),
+        ("participants", participants),
+        ("curves", format!("{} steps of {}", data.steps(), crate::error::list(&data.channels))),
+        ("folds", job.folds()),
+        ("matrices", format!("{metrics} of {pairs} pairs, {cached_matrices} cached")),
+        ("weak learners", format!("{}, {cached_learners} cached", experiment.weak.len())),
+        ("ensembles", experiment.ensembles.iter().map(|ensemble| &ensemble.id).join(", ")),
+    ];
+    let facts = facts.map(|(name, value)| format!("{:<15}{value}", format!("{name}:")));
+    let lines = facts.into_iter().chain(changes(dataset)).chain(job.warnings());
+    format!("{}\n{}", job.settings.title(), lines.map(|line| format!("  {line}\n")).join(""))
+}

@@ -1,0 +1,90 @@
+//! `features` and `distances`: numbers to take elsewhere. Neither needs a label.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use itertools::{Itertools, izip};
+use ndarray_npy::WriteNpyExt;
+
+use super::estimate;
+use super::job::load_dataset;
+use super::output::{Output, folder_of};
+use crate::Result;
+use crate::curve::Frame;
+use crate::dataset::{Dataset, Needs};
+use crate::evaluate::Matrices;
+use crate::report::{file_name, records};
+use crate::spec::Plan;
+use crate::work::Work;
+
+fn load_all(plan: &Plan, derivative: usize, work: &Work) -> Result<Vec<Dataset>> {
+    let needs = Needs { labels: false, fold_column: None, derivative };
+    (0..plan.spec().datasets.len()).map(|index| load_dataset(plan, index, needs, work)).collect()
+}
+
+/// Writes each dataset's measures. Answers with the folders written to.
+pub fn features(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<PathBuf>> {
+    let (datasets, output) = (load_all(plan, 0, work)?, Output::open(out)?);
+    for (settings, dataset) in plan.spec().datasets.iter().zip(&datasets) {
+        let (folder, mut measures) = (folder_of(settings), dataset.raw_measures.clone());
+        if settings.personalise.is_some() {
+            let Frame { names, values } = dataset.observations.measures.clone();
+            measures = measures.beside(&Frame {
+                names: names.iter().map(|name| format!("{name}_personalised")).collect(),
+                values,
+            });
+        }
+        let ids = dataset.rows.iter().map(|row| [row.id.as_str()]);
+        output.write(folder.join("measures.csv"), |file| {
+            records::frame(file, ["id"], ids, &measures)
+        })?;
+        output.write(folder.join("exclusions.csv"), |file| {
+            records::exclusions(file, &dataset.exclusions)
+        })?;
+    }
+    output.commit(work).map(|()| folders(plan, out))
+}
+
+/// Writes each dataset's distance matrices. Answers with the folders written to.
+pub fn distances(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<PathBuf>> {
+    let datasets = load_all(plan, plan.highest_derivative(), work)?;
+    let data = datasets.iter().map(|dataset| &dataset.observations).collect_vec();
+    let metrics =
+        data.iter().enumerate().map(|(index, data)| Ok(plan.experiment(index, data)?.metrics));
+    let metrics: Vec<_> = metrics.collect::<Result<_>>()?;
+    let matrices = work.timed("distances", || {
+        izip!(&data, &metrics).map(|(data, metrics)| Matrices::new(data, metrics)).collect_vec()
+    });
+    let output = Output::open(out)?;
+    let sizes = izip!(&data, &metrics, &matrices)
+        .map(|(&data, all, matrices)| (data, all.len(), all.len() - matrices.cached(work)));
+    estimate::of_distances(sizes).require(work, Some(out))?;
+    for (settings, dataset, metrics, matrices) in
+        izip!(&plan.spec().datasets, &datasets, &metrics, matrices)
+    {
+        let folder = folder_of(settings);
+        output.text(
+            folder.join("ids.txt"),
+            &dataset.rows.iter().map(|row| format!("{}\n", row.id)).join(""),
+        )?;
+        output.write(folder.join("exclusions.csv"), |file| {
+            records::exclusions(file, &dataset.exclusions)
+        })?;
+        matrices.visit(
+            &(0..metrics.len()).collect_vec(),
+            ("write", 8),
+            work,
+            |metric, matrix| {
+                let path = folder.join(file_name(&metrics[metric].id) + ".npy");
+                output.write(path, |file| {
+                    matrix.to_square().write_npy(file).map_err(io::Error::other)
+                })
+            },
+        )?;
+    }
+    output.commit(work).map(|()| folders(plan, out))
+}
+
+fn folders(plan: &Plan, out: &Path) -> Vec<PathBuf> {
+    plan.spec().datasets.iter().map(|settings| out.join(folder_of(settings))).collect()
+}

@@ -1,0 +1,130 @@
+//! One dataset, read and checked, with its models and folds.
+
+use itertools::Itertools;
+
+use crate::Result;
+use crate::dataset::{Dataset, DatasetSettings, Labels, Needs};
+use crate::error::excerpt;
+use crate::evaluate::{Design, Experiment, Protocol, Study};
+use crate::report::Findings;
+use crate::spec::Plan;
+use crate::work::Work;
+
+pub struct Job<'a> {
+    pub settings: &'a DatasetSettings,
+    pub protocol: Protocol,
+    pub dataset: Dataset,
+    pub experiment: Experiment,
+    pub labels: Labels,
+    pub design: Design,
+}
+
+/// Reads one of the plan's datasets, and tells what was mended or left out.
+pub fn load_dataset(plan: &Plan, index: usize, needs: Needs, work: &Work) -> Result<Dataset> {
+    let settings = &plan.spec().datasets[index];
+    let dataset = work.timed("read", || Dataset::load(settings, plan.folder(), needs));
+    let dataset = dataset.map_err(|error| plan.blame(index, error))?;
+    let (title, trials) = (settings.title(), dataset.rows.len());
+    work.progress.note(&format!("{title}: {trials} trials, {} excluded", dataset.exclusions.len()));
+    changes(&dataset).iter().for_each(|change| work.progress.note(&format!("  {change}")));
+    Ok(dataset)
+}
+
+/// The counts of exclusions by reason, and of repairs.
+pub fn changes(dataset: &Dataset) -> Vec<String> {
+    let reasons = dataset
+        .exclusions
+        .iter()
+        .map(|exclusion| exclusion.reason.split([':', '(']).next().unwrap_or("").trim());
+    let excluded = reasons
+        .sorted()
+        .dedup_with_count()
+        .map(|(count, reason)| format!("{count} excluded: {reason}"));
+    let repairs = dataset.repairs.described().into_iter().filter(|(count, _)| *count > 0);
+    excluded.chain(repairs.map(|(count, what)| format!("{count} {what}"))).collect()
+}
+
+impl<'a> Job<'a> {
+    pub fn load_all(plan: &'a Plan, work: &Work) -> Result<Vec<Self>> {
+        (0..plan.spec().datasets.len()).map(|index| Self::load(plan, index, work)).collect()
+    }
+
+    fn load(plan: &'a Plan, index: usize, work: &Work) -> Result<Self> {
+        let (spec, settings) = (plan.spec(), &plan.spec().datasets[index]);
+        let fold_column = spec.folds.column.as_deref().filter(|_| settings.test_path.is_none());
+        let dataset = load_dataset(
+            plan,
+            index,
+            Needs { labels: true, fold_column, derivative: plan.highest_derivative() },
+            work,
+        )?;
+        let blame = |error| plan.blame(index, error);
+        let labels = Labels::of(&dataset.rows, settings).map_err(blame)?;
+        let experiment = plan.experiment(index, &dataset.observations)?;
+        let design =
+            Design::new(&spec.folds, &dataset.rows, dataset.observations.training_rows, &labels)
+                .map_err(blame)?;
+        let job = Self { settings, protocol: spec.protocol, dataset, experiment, labels, design };
+        job.warnings().iter().for_each(|warning| work.progress.note(&format!("  {warning}")));
+        Ok(job)
+    }
+
+    /// Classes too small to be in every outer fold.
+    pub fn warnings(&self) -> Vec<String> {
+        let fewest = self.design.folds.len().max(2);
+        let small = self
+            .labels
+            .classes
+            .iter()
+            .zip(self.labels.counts())
+            .filter(|(_, count)| *count < fewest);
+        let warn = |(class, count): (&String, usize)| {
+            let trials = if count == 1 { "trial" } else { "trials" };
+            format!(
+                "warning: the class `{}` has only {count} {trials}, so some folds lack it",
+                excerpt(class)
+            )
+        };
+        small.map(warn).collect()
+    }
+
+    pub fn study(&self) -> Study<'_> {
+        let Dataset { observations, covariates, .. } = &self.dataset;
+        Study { experiment: &self.experiment, observations, covariates, design: &self.design }
+    }
+
+    pub fn participants(&self) -> usize {
+        self.dataset.rows.iter().filter_map(|row| row.participant.as_ref()).unique().count()
+    }
+
+    /// The folds, in words.
+    pub fn folds(&self) -> String {
+        let (outer, inner) = (self.design.folds.len(), self.design.problems[0].splits.len());
+        let folds = match self.dataset.has_test_file() {
+            true => format!(
+                "{} in the test file, {inner} inner folds",
+                self.design.problems[0].test.len()
+            ),
+            false => format!("{outer} × {inner} folds"),
+        };
+        match self.design.repeats().len() {
+            1 => folds,
+            seeds => format!("{folds}, {seeds} seeds"),
+        }
+    }
+
+    pub fn evaluate(&self, work: &Work) -> Result<Findings> {
+        work.progress.note(&format!("running {}", self.settings.title()));
+        let mut outcomes =
+            self.study().evaluate(&self.labels, self.protocol.with_check(), work)?.into_iter();
+        Ok(Findings {
+            title: self.settings.title(),
+            simulated: self.settings.simulate.is_some(),
+            description: format!("{} trials, {}", self.dataset.rows.len(), self.folds()),
+            positive: self.labels.positive.map(|class| self.labels.classes[class].clone()),
+            experiment: self.experiment.clone(),
+            outcome: outcomes.next().expect("the spec's protocol ran"),
+            nested: outcomes.next(),
+        })
+    }
+}

@@ -1,0 +1,200 @@
+//! The TOML file that describes an experiment, and the checked [`Plan`] that it becomes.
+
+mod diagnose;
+mod learners;
+mod semi_metrics;
+mod super_learners;
+
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::curve::Observations;
+use crate::dataset::DatasetSettings;
+use crate::error::require;
+use crate::evaluate::{Experiment, FoldSettings, MeasureUse, Protocol};
+use crate::{Error, Result};
+use diagnose::Source;
+use learners::LearnerSettings;
+use semi_metrics::SemiMetricSet;
+use super_learners::SuperLearnerSettings;
+
+/// A curvestack experiment.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Spec {
+    /// How weak learners are tuned, screened and selected.
+    #[serde(default)]
+    pub protocol: Protocol,
+    /// The data. Every model runs on each dataset.
+    #[serde(rename = "dataset")]
+    pub datasets: Vec<DatasetSettings>,
+    /// Named sets of semi-metrics.
+    #[serde(default)]
+    semi_metrics: Vec<SemiMetricSet>,
+    /// The weak learners.
+    #[serde(default, rename = "learner")]
+    learners: Vec<LearnerSettings>,
+    /// The ensembles and the measures-only models.
+    #[serde(default, rename = "super_learner")]
+    super_learners: Vec<SuperLearnerSettings>,
+    /// How the rows are divided.
+    #[serde(default)]
+    pub folds: FoldSettings,
+}
+
+impl Spec {
+    /// The JSON Schema, for editors.
+    pub fn schema() -> String {
+        let generator = schemars::generate::SchemaSettings::draft07().into_generator();
+        format!("{:#}\n", generator.into_root_schema_for::<Self>().as_value())
+    }
+
+    fn with_defaults(mut self) -> Self {
+        if self.semi_metrics.is_empty() {
+            self.semi_metrics.push(SemiMetricSet::paper());
+        }
+        if self.learners.is_empty() {
+            self.learners.push(LearnerSettings::kncd());
+        }
+        if self.super_learners.iter().all(|settings| settings.measures == [MeasureUse::Only]) {
+            self.super_learners.push(SuperLearnerSettings::linear());
+        }
+        self
+    }
+
+    fn check(&self) -> Result<()> {
+        require(!self.datasets.is_empty(), "dataset", "a spec needs a [[dataset]]")?;
+        each("dataset", &self.datasets, DatasetSettings::check)?;
+        each("semi_metrics", &self.semi_metrics, SemiMetricSet::check)?;
+        each("learner", &self.learners, |learner| learner.check(&self.semi_metrics))?;
+        each("super_learner", &self.super_learners, SuperLearnerSettings::check)?;
+        unique(
+            "dataset",
+            self.datasets.iter().map(|dataset| vec![dataset.name.trim().to_lowercase()]),
+        )?;
+        unique(
+            "semi_metrics",
+            self.semi_metrics.iter().map(|set| Vec::from_iter(set.name.clone())),
+        )?;
+        unique("learner", self.learners.iter().map(|learner| vec![learner.name().to_owned()]))?;
+        unique("super_learner", self.super_learners.iter().map(SuperLearnerSettings::names))?;
+        self.folds.check().map_err(|error| error.key("folds"))
+    }
+}
+
+/// Maps each entry of a `[[table]]`, and tells an error which entry it is about.
+fn each<'a, T, U>(
+    table: &str,
+    entries: &'a [T],
+    map: impl Fn(&'a T) -> Result<U>,
+) -> Result<Vec<U>> {
+    let map = |(index, entry)| map(entry).map_err(|error: Error| error.within(table, index));
+    entries.iter().enumerate().map(map).collect()
+}
+
+/// Refuses a name that two entries of a `[[table]]` take.
+fn unique(table: &str, names: impl Iterator<Item = Vec<String>>) -> Result<()> {
+    let all = names
+        .enumerate()
+        .flat_map(|(index, names)| names.into_iter().map(move |name| (index, name)));
+    match all.duplicates_by(|(_, name)| name.clone()).next() {
+        Some((index, name)) => Err(Error::input(format!("the name `{name}` is taken"))
+            .help(format!("give each [[{table}]] its own `name`"))
+            .key("name")
+            .within(table, index)),
+        None => Ok(()),
+    }
+}
+
+/// A spec that has been checked, with its defaults filled in. Only a plan can run.
+#[derive(Debug, Clone)]
+pub struct Plan {
+    spec: Spec,
+    source: Source,
+}
+
+impl Plan {
+    /// Reads and checks a spec.
+    pub fn load(path: &Path) -> Result<Self> {
+        Self::parse(&crate::data::read_text(path)?, path)
+    }
+
+    /// Checks the text of a spec. Its paths are relative to the folder of `path`.
+    pub fn parse(text: &str, path: impl Into<PathBuf>) -> Result<Self> {
+        let source = Source { path: path.into(), text: text.to_owned() };
+        let spec =
+            toml::from_str::<Spec>(text).map_err(|error| source.explain(&error))?.with_defaults();
+        spec.check().map_err(|error| source.locate(error))?;
+        Ok(Self { spec, source })
+    }
+
+    /// The spec.
+    pub fn spec(&self) -> &Spec {
+        &self.spec
+    }
+
+    /// The folder that the spec's paths are relative to.
+    pub fn folder(&self) -> &Path {
+        self.source.path.parent().unwrap_or(Path::new(""))
+    }
+
+    /// The highest derivative that a semi-metric looks at.
+    pub fn highest_derivative(&self) -> usize {
+        self.spec.semi_metrics.iter().flat_map(SemiMetricSet::derivatives).max().unwrap_or(0)
+    }
+
+    /// The models for one of the datasets. Presets give those semi-metrics that fit its data.
+    pub fn experiment(&self, dataset: usize, data: &Observations) -> Result<Experiment> {
+        let resolve = || {
+            let (spec, settings) = (&self.spec, &self.spec.datasets[dataset]);
+            if let Some(areas) = &settings.areas {
+                areas
+                    .resolve(&data.channels)
+                    .map_err(|error| error.key("areas").within("dataset", dataset))?;
+            }
+            let sets = each("semi_metrics", &spec.semi_metrics, |set| set.resolve(settings, data))?;
+            let metrics =
+                sets.iter().flatten().unique_by(|metric| &metric.id).cloned().collect_vec();
+            let learners = spec.learners.iter();
+            let weak = learners
+                .flat_map(|learner| learner.resolve(&spec.semi_metrics, &sets, &metrics))
+                .collect_vec();
+            let ensembles =
+                each("super_learner", &spec.super_learners, |s| s.resolve(&weak, &metrics, data))?;
+            Ok(Experiment { metrics, weak, ensembles: ensembles.concat() })
+        };
+        resolve().map_err(|error| self.source.locate(error))
+    }
+
+    /// Shows the line of the spec that an error about one of its datasets blames.
+    pub fn blame(&self, dataset: usize, error: Error) -> Error {
+        self.source.locate(error.within("dataset", dataset))
+    }
+}
+
+/// A grid in rising order, so that its order in the spec changes nothing.
+fn rising<T: PartialOrd + Copy>(values: &[T]) -> Vec<T> {
+    let sorted =
+        values.iter().copied().sorted_by(|a, b| a.partial_cmp(b).expect("grids are checked"));
+    sorted.dedup().collect()
+}
+
+/// Checks a grid: it belongs to this `kind`, is not too long, and has only allowed values.
+fn check_grid<T>(
+    key: &str,
+    values: &[T],
+    applies: bool,
+    (allowed, rule): (impl Fn(&T) -> bool, &str),
+) -> Result<()> {
+    const LONGEST_GRID: usize = 1000;
+    require(applies || values.is_empty(), key, format!("this `kind` takes no `{key}`"))?;
+    require(
+        values.len() <= LONGEST_GRID,
+        key,
+        format!("a grid has at most {LONGEST_GRID} values"),
+    )?;
+    require(values.iter().all(allowed), key, format!("`{key}` must be {rule}"))
+}

@@ -1,0 +1,232 @@
+//! The keys of a `[[super_learner]]`.
+
+use itertools::{Itertools, iproduct};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{check_grid, rising};
+use crate::curve::{Observations, PAPER_MEASURES};
+use crate::error::require;
+use crate::evaluate::{Ensemble, MAJORITY, MeasureUse, SELECTED, Select, WeakModel};
+use crate::learn::stack::SuperLearner;
+use crate::metric::SemiMetric;
+use crate::{Result, lenient};
+
+/// What model ids call all learners together.
+const POOL: &str = "pool";
+
+/// A kind of super-learner.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum SuperLearnerKind {
+    /// A weighted mean of the members' probabilities.
+    Linear,
+    /// A random forest.
+    Forest,
+    /// Gradient boosting.
+    Boosting,
+    /// Logistic regression.
+    Logistic,
+}
+
+/// A super-learner. It makes one ensemble for each learner and each entry of `measures`.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SuperLearnerSettings {
+    /// The kind.
+    kind: SuperLearnerKind,
+    /// What model ids call this super-learner. By default its kind.
+    name: Option<String>,
+    /// Whether to make one ensemble of all learners together.
+    #[serde(default)]
+    pool: bool,
+    /// How to take in the scalar measures.
+    #[serde(default = "type_one", deserialize_with = "lenient::list")]
+    #[schemars(with = "lenient::List<MeasureUse>")]
+    pub measures: Vec<MeasureUse>,
+    /// The measures for `covariates` and `only`. By default the paper's ten.
+    measure_set: Option<Vec<String>>,
+    /// How members are chosen. By default `all` for a linear ensemble, else `forward`.
+    select: Option<Select>,
+    /// The numbers of trees to tune over. By default 500 in a forest; 100, 300 and 1000 in boosting.
+    #[serde(default, deserialize_with = "lenient::list")]
+    #[schemars(with = "lenient::List<usize>")]
+    trees: Vec<usize>,
+    /// Forest: the numbers of features to try at each split. By default the root of their number.
+    #[serde(default, deserialize_with = "lenient::list")]
+    #[schemars(with = "lenient::List<usize>")]
+    features_per_split: Vec<usize>,
+    /// Boosting: the numbers of splits of each tree. By default 1 and 3.
+    #[serde(default, deserialize_with = "lenient::list")]
+    #[schemars(with = "lenient::List<usize>")]
+    splits: Vec<usize>,
+    /// Boosting: the shares of each tree's step to take. By default 0.01.
+    #[serde(default, deserialize_with = "lenient::list")]
+    #[schemars(with = "lenient::List<f64>")]
+    shrinkage: Vec<f64>,
+}
+
+fn type_one() -> Vec<MeasureUse> {
+    vec![MeasureUse::SemiMetrics]
+}
+
+/// A name must not make one model's id look like another's.
+pub fn check_name(name: Option<&str>) -> Result<()> {
+    let Some(name) = name else { return Ok(()) };
+    require(
+        !name.trim().is_empty() && !name.contains([':', '.']),
+        "name",
+        "a name needs some text, without `:` or `.`",
+    )?;
+    require(
+        ![MAJORITY, SELECTED, POOL].contains(&name),
+        "name",
+        format!("the name `{name}` is reserved"),
+    )
+}
+
+impl SuperLearnerSettings {
+    pub fn linear() -> Self {
+        toml::from_str("kind = 'linear'").expect("only the kind is needed")
+    }
+
+    pub fn check(&self) -> Result<()> {
+        use SuperLearnerKind::*;
+        check_name(self.name.as_deref())?;
+        let (kind, measures) = (self.kind, &self.measures);
+        require(
+            !measures.is_empty() && measures.iter().all_unique(),
+            "measures",
+            "list one or more uses, each once",
+        )?;
+        let has_covariates = *measures != type_one();
+        require(
+            kind != Linear || !has_covariates,
+            "measures",
+            "a linear ensemble takes no covariates; try `logistic`",
+        )?;
+        let message = "`measure_set` needs `measures = [\"covariates\"]` or `[\"only\"]`";
+        require(has_covariates || self.measure_set.is_none(), "measure_set", message)?;
+        let up_to = |most: usize| move |count: &usize| (1..=most).contains(count);
+        check_grid(
+            "trees",
+            &self.trees,
+            matches!(kind, Forest | Boosting),
+            (up_to(1_000_000), "from 1 to a million"),
+        )?;
+        check_grid(
+            "features_per_split",
+            &self.features_per_split,
+            kind == Forest,
+            (up_to(usize::MAX), "1 or more"),
+        )?;
+        check_grid("splits", &self.splits, kind == Boosting, (up_to(256), "from 1 to 256"))?;
+        check_grid(
+            "shrinkage",
+            &self.shrinkage,
+            kind == Boosting,
+            (|&s| s > 0.0 && s <= 1.0, "above 0 and at most 1"),
+        )
+    }
+
+    /// What its models' ids end in, one for each entry of `measures`.
+    pub fn names(&self) -> Vec<String> {
+        let pool = |measures| {
+            if self.pool && measures != MeasureUse::Only {
+                format!("{POOL}:")
+            } else {
+                String::new()
+            }
+        };
+        self.measures.iter().map(|&measures| pool(measures) + &self.name(measures)).collect()
+    }
+
+    fn name(&self, measures: MeasureUse) -> String {
+        let name = self.name.as_deref().unwrap_or(self.kind_names().0);
+        match measures {
+            MeasureUse::SemiMetrics => name.to_owned(),
+            MeasureUse::Covariates => format!("{name}-II"),
+            MeasureUse::Only if self.name.is_some() && self.measures.len() == 1 => name.to_owned(),
+            MeasureUse::Only => format!("{name}-only"),
+        }
+    }
+
+    /// The kind in model ids, and in the paper's Table 3.
+    fn kind_names(&self) -> (&'static str, &'static str) {
+        match self.kind {
+            SuperLearnerKind::Linear => ("linear", "LC"),
+            SuperLearnerKind::Forest => ("forest", "RF"),
+            SuperLearnerKind::Boosting => ("boosting", "GB"),
+            SuperLearnerKind::Logistic => ("logistic", "LR"),
+        }
+    }
+
+    fn learner(&self) -> SuperLearner {
+        fn or<T: PartialOrd + Copy>(given: &[T], default: &[T]) -> Vec<T> {
+            rising(if given.is_empty() { default } else { given })
+        }
+        match self.kind {
+            SuperLearnerKind::Linear => SuperLearner::Linear,
+            SuperLearnerKind::Logistic => SuperLearner::Logistic,
+            SuperLearnerKind::Forest => SuperLearner::Forest {
+                trees: or(&self.trees, &[500]),
+                features_per_split: rising(&self.features_per_split),
+            },
+            SuperLearnerKind::Boosting => SuperLearner::Boosting {
+                trees: or(&self.trees, &[100, 300, 1000]),
+                splits: or(&self.splits, &[1, 3]),
+                shrinkage: or(&self.shrinkage, &[0.01]),
+            },
+        }
+    }
+
+    /// The ensembles for one dataset.
+    pub fn resolve(
+        &self,
+        weak: &[WeakModel],
+        metrics: &[SemiMetric],
+        data: &Observations,
+    ) -> Result<Vec<Ensemble>> {
+        let available = PAPER_MEASURES
+            .map(str::to_owned)
+            .into_iter()
+            .filter(|name| data.measures.names.contains(name));
+        let measure_set = self.measure_set.clone().unwrap_or_else(|| available.collect());
+        data.measures.select(&measure_set).map_err(|error| error.key("measure_set"))?;
+        let is_linear = self.kind == SuperLearnerKind::Linear;
+        let ensemble = |(owner, &measures): (&str, &MeasureUse)| {
+            let may_join = |model: &WeakModel| match measures {
+                _ if !self.pool && model.name != owner => false,
+                MeasureUse::SemiMetrics => true,
+                MeasureUse::Covariates => metrics[model.metric].derivative.is_some(),
+                MeasureUse::Only => false,
+            };
+            let (id, numeral) = match measures {
+                MeasureUse::SemiMetrics => (format!("{owner}:"), if is_linear { "" } else { " I" }),
+                MeasureUse::Covariates => (format!("{owner}:"), " II"),
+                MeasureUse::Only => (String::new(), ""),
+            };
+            Ensemble {
+                id: id + &self.name(measures),
+                heading: format!(
+                    "{}{numeral}",
+                    self.name.as_deref().unwrap_or(self.kind_names().1)
+                ),
+                learner: self.learner(),
+                pool: weak.iter().positions(may_join).collect(),
+                select: self.select.unwrap_or(if is_linear {
+                    Select::All
+                } else {
+                    Select::Forward
+                }),
+                measures,
+                measure_set: measure_set.clone(),
+            }
+        };
+        let owners = weak.iter().map(|model| if self.pool { POOL } else { &model.name }).unique();
+        Ok(iproduct!(owners, &self.measures)
+            .map(ensemble)
+            .unique_by(|ensemble| ensemble.id.clone())
+            .collect())
+    }
+}

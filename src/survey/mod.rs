@@ -1,0 +1,5 @@
+//! Web surveys.
+
+mod simulate;
+
+pub use simulate::{Question, Simulation};
