@@ -1,0 +1,29 @@
+EXPERIMENT ?= paper
+CURVESTACK := cargo run --release --locked --quiet --
+# The experiments whose tables are committed.
+STORED := $(notdir $(patsubst %/manifest.json,%,$(wildcard results/*/manifest.json)))
+
+.PHONY: reproduce-table verify test lint schema
+
+reproduce-table:
+	$(CURVESTACK) run experiments/$(EXPERIMENT).toml
+
+verify:
+	@status=0; for name in $(if $(filter command line,$(origin EXPERIMENT)),$(EXPERIMENT),$(STORED)); do \
+	  $(CURVESTACK) verify experiments/$$name.toml || status=1; \
+	done; exit $$status
+
+# Tests that need more than Rust are ignored in the first pass. The later passes run them where
+# what they need is there, and always in CI.
+test:
+	cargo test --release --locked
+ifneq ($(CI)$(wildcard ../shared/reference),)
+	cargo test --release --locked --test cli -- --ignored shared::
+endif
+
+lint:
+	cargo fmt --check
+	cargo clippy --all-targets --locked -- --deny warnings
+
+schema:
+	$(CURVESTACK) schema > schemas/spec.schema.json

@@ -1,0 +1,10 @@
+//! Tests through the binary. Those under `shared` are ignored unless asked for: see `make test`.
+
+mod bad_input;
+mod caching;
+mod formats;
+mod learning;
+mod outputs;
+mod shared;
+mod support;
+mod trajectories;

@@ -1,0 +1,86 @@
+//! The KH2017 trials against values from mousetrap, SciPy, dcor and RapidFuzz.
+
+use curvestack::dataset::{Dataset, Needs};
+use curvestack::spec::Plan;
+use itertools::Itertools;
+
+use super::{path, run_spec};
+use crate::support::*;
+
+fn reference(file: &str) -> Vec<Record> {
+    read_csv(&path(&format!("reference/kh2017/{file}.csv")))
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn measures_match() {
+    let sandbox = Sandbox::empty();
+    run_spec(&sandbox, "features", "kh2017-reference");
+    for (found, expected) in
+        sandbox.csv("out/kh2017/measures.csv").iter().zip_eq(reference("measures"))
+    {
+        assert_eq!(found["id"], expected["id"]);
+        for name in expected.keys().filter(|name| *name != "id") {
+            let value = number(&expected, name);
+            assert_close(number(found, name), value, 1e-9 * value.abs());
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn curves_match() {
+    let plan = Plan::load(&path("specs/kh2017-reference.toml")).unwrap();
+    let needs = Needs { labels: false, fold_column: None, derivative: 2 };
+    let dataset = Dataset::load(&plan.spec().datasets[0], plan.folder(), needs).unwrap();
+    let reference = reference("curves");
+    for ((id, derivative), steps) in
+        reference.iter().into_group_map_by(|row| (&row["id"], number(row, "derivative") as usize))
+    {
+        let trial = dataset.rows.iter().position(|row| row.id == *id).unwrap();
+        for (channel, name) in ["x", "y"].into_iter().enumerate() {
+            let (low, high) =
+                steps.iter().map(|row| number(row, name)).minmax().into_option().unwrap();
+            for row in &steps {
+                let found = dataset.observations.derivatives[derivative]
+                    [[trial, number(row, "step") as usize, channel]];
+                assert_close(found, number(row, name), 1e-6 * (high - low));
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn distances_and_weak_learners_match() {
+    let sandbox = Sandbox::empty();
+    run_spec(&sandbox, "distances", "kh2017-reference");
+    let (ids, pairs) = (sandbox.read("out/kh2017/ids.txt"), reference("distances"));
+    let position = |id: &str| ids.lines().position(|known| known == id).unwrap();
+    for metric in pairs[0].keys().filter(|name| name.contains('.')) {
+        let matrix = sandbox.matrix(&format!("out/kh2017/{metric}.npy"));
+        assert_eq!(matrix, matrix.t());
+        let largest = pairs.iter().map(|pair| number(pair, metric)).fold(0.0, f64::max);
+        for pair in &pairs {
+            let found = f64::from(matrix[[position(&pair["a"]), position(&pair["b"])]]);
+            assert!(
+                (found - number(pair, metric)).abs() <= 1e-5 * largest,
+                "{metric}: {found} for {}",
+                pair[metric]
+            );
+        }
+    }
+
+    run_spec(&sandbox, "run", "kh2017-reference");
+    assert_eq!(sandbox.ledger("matrices_computed"), 0);
+    let (predictions, expected) =
+        (sandbox.csv("out/kh2017/predictions.csv"), reference("weak_probabilities"));
+    for (model, near_ties) in [("kncd:l2.d0", 0), ("fknn:l2.d0", 2), ("fknn:measure.x_flips", 0)] {
+        let own = predictions.iter().filter(|row| row["model"] == model).collect_vec();
+        let is_off = |row: &&&Record| {
+            (number(row, "p_Atypical") - number(find(&expected, "id", &row["id"]), model)).abs()
+                > 1e-4
+        };
+        assert!(own.len() == 1140 && own.iter().filter(is_off).count() <= near_ties, "{model}");
+    }
+}
