@@ -84,8 +84,9 @@ impl Packed {
         };
         let mut sequences: Vec<(usize, Vec<f32>)> =
             (0..rows).into_par_iter().map(sequence).collect();
-        // A block takes as long as its longest sequence, so like goes with like.
-        sequences.sort_by_key(|(row, sequence)| (*row >= training_rows, sequence.len()));
+        sequences.sort_by_cached_key(|(row, sequence)| {
+            (*row >= training_rows, kernel.likeness(sequence))
+        });
         let (order, sequences): (Vec<_>, Vec<_>) = sequences.into_iter().unzip();
         let block = |sequences| kernel.prepare(simd::level(), Block::new(sequences, width));
         let blocks = sequences.into_par_iter().chunks(LANES).map(block).collect();

@@ -22,8 +22,8 @@ pub struct Group {
     pub features: usize,
     /// The most bins of any of the features.
     pub bins: usize,
-    /// For each row, its bin in each feature.
-    pub rows: Vec<[u8; GROUP]>,
+    /// For each row and feature, its cell in a table of bins by features.
+    pub rows: Vec<[u16; GROUP]>,
 }
 
 impl Bins {
@@ -36,7 +36,8 @@ impl Bins {
             let mut rows = vec![[0; GROUP]; train.rows];
             for (lane, thresholds) in thresholds.iter().enumerate() {
                 for (bins, &value) in rows.iter_mut().zip(train.column(group * GROUP + lane)) {
-                    bins[lane] = thresholds.partition_point(|&threshold| threshold < value) as u8;
+                    let bin = thresholds.partition_point(|&threshold| threshold < value);
+                    bins[lane] = (bin * GROUP + lane) as u16;
                 }
             }
             let bins = 1 + thresholds.iter().map(Vec::len).max().unwrap_or(0);

@@ -6,7 +6,7 @@ use ndarray::Array2;
 use rand::{Rng, RngCore};
 use serde::{Deserialize, Serialize};
 
-use super::gini::{Cut, Draw, Packing, best_cut};
+use super::gini::{Cut, Draw, Draws, Packing, sortable};
 use super::{Columns, Model, between};
 use crate::learn::Probabilities;
 use crate::numeric::random::{Stream, below};
@@ -136,9 +136,10 @@ struct Bud {
     buffer: usize,
 }
 
-struct Grower<'a> {
+struct Grower {
     planting: Planting,
-    train: &'a Columns,
+    /// Each feature's values, as [`sortable`] integers.
+    columns: Vec<Vec<i32>>,
     packing: Packing,
     /// Every row, drawn no times, class after class.
     undrawn: Vec<Draw>,
@@ -147,17 +148,25 @@ struct Grower<'a> {
     bits: Vec<u32>,
     counts: Vec<u32>,
     buffers: [Vec<Draw>; 2],
+    group_ends: [u32; 256],
     buds: Vec<Bud>,
     tree: Tree,
 }
 
-impl<'a> Grower<'a> {
-    fn new(planting: Planting, train: &'a Columns, labels: &[usize], rng: Stream) -> Self {
+impl Grower {
+    fn new(planting: Planting, train: &Columns, labels: &[usize], rng: Stream) -> Self {
         let by_class = (0..train.rows).sorted_by_key(|&row| labels[row]);
         let undrawn = by_class.map(|row| Draw::new(row, labels[row])).collect_vec();
+        let column = |feature| {
+            train
+                .column(feature)
+                .iter()
+                .map(|value| sortable((value + 0.0).to_bits() as i32))
+                .collect()
+        };
         Self {
             planting,
-            train,
+            columns: (0..train.features).map(column).collect(),
             packing: Packing::for_rows(train.rows),
             rng,
             features: (0..train.features).collect(),
@@ -165,6 +174,7 @@ impl<'a> Grower<'a> {
             counts: vec![0; train.rows],
             buffers: [undrawn.clone(), undrawn.clone()],
             undrawn,
+            group_ends: [0; 256],
             buds: Vec::new(),
             tree: Tree::default(),
         }
@@ -190,7 +200,8 @@ impl<'a> Grower<'a> {
     fn bootstrap(&mut self) -> usize {
         self.rng.fill(&mut self.bits[..]);
         self.counts.fill(0);
-        self.bits.iter().for_each(|&bits| self.counts[below(bits, self.train.rows)] += 1);
+        let counts = &mut self.counts[..];
+        self.bits.iter().for_each(|&bits| counts[below(bits, counts.len())] += 1);
         let mut drawn = 0;
         for (&draw, &count) in self.undrawn.iter().zip(&self.counts) {
             self.buffers[0][drawn] = self.packing.weigh(draw, count);
@@ -201,46 +212,58 @@ impl<'a> Grower<'a> {
 
     /// The best cut on some random features. More are tried until one can be cut at all.
     #[inline(always)]
-    fn choose<S: Simd>(&mut self, simd: S, bud: Bud) -> Option<(usize, f32)> {
+    fn choose<S: Simd>(&mut self, simd: S, bud: Bud) -> Option<(usize, i32)> {
         let draws = &self.buffers[bud.buffer][bud.start..bud.end];
         if draws[0].class() == draws[draws.len() - 1].class() {
             return None;
         }
-        let (mut best, mut best_feature, count) = (Cut::NONE, 0, self.features.len());
-        for tried in 0..count {
-            if tried >= self.planting.features && best.is_some() {
-                break;
+        let draws = Draws::new(draws, self.packing, &mut self.group_ends);
+        let (mut best, mut best_feature, mut tried) = (Cut::NONE, 0, 0);
+        let (features, columns) = (&mut self.features[..], &self.columns);
+        while tried < self.planting.features || (!best.is_some() && tried < features.len()) {
+            let is_pair = tried + 2 <= self.planting.features;
+            let mut draw_feature = || {
+                let bits = self.rng.next_u32();
+                features.swap(tried, tried + below(bits, features.len() - tried));
+                tried += 1;
+                (features[tried - 1], bits as u8)
+            };
+            let (first, phase) = draw_feature();
+            let second = if is_pair { draw_feature().0 } else { first };
+            let cuts = match is_pair {
+                true => draws.best_cuts(simd, [&columns[first], &columns[second]], phase),
+                false => [draws.best_cuts(simd, [&columns[first]], phase)[0], Cut::NONE],
+            };
+            for (cut, feature) in [(cuts[0], first), (cuts[1], second)] {
+                (best, best_feature) = std::hint::select_unpredictable(
+                    cut.beats(best),
+                    (cut, feature),
+                    (best, best_feature),
+                );
             }
-            let bits = self.rng.next_u32();
-            self.features.swap(tried, tried + below(bits, count - tried));
-            let feature = self.features[tried];
-            let cut = best_cut(simd, draws, self.train.column(feature), self.packing, bits as u8);
-            (best, best_feature) = std::hint::select_unpredictable(
-                cut.beats(best),
-                (cut, feature),
-                (best, best_feature),
-            );
         }
         best.is_some().then_some((best_feature, best.last_left))
     }
 
     /// Sends draws left from the start and right from the end, which keeps classes together.
     #[inline(always)]
-    fn split(&mut self, Bud { node, start, end, buffer }: Bud, feature: usize, last_left: f32) {
+    fn split(&mut self, Bud { node, start, end, buffer }: Bud, feature: usize, last_left: i32) {
         let [from, to] = self.buffers.get_disjoint_mut([buffer, 1 - buffer]).expect("two buffers");
         let (from, to, column) =
-            (&from[start..end], &mut to[start..end], self.train.column(feature));
-        let (mut left, mut right, mut first_right) = (0, to.len(), f32::INFINITY);
+            (&from[start..end], &mut to[start..end], &self.columns[feature][..]);
+        let (mut left, mut right, mut gap) = (0, to.len(), u32::MAX);
         for &draw in from {
             let value = column[draw.row()];
-            let goes_right = value > last_left;
-            to[std::hint::select_unpredictable(goes_right, right - 1, left)] = draw;
-            let candidate = std::hint::select_unpredictable(goes_right, value, f32::INFINITY);
-            first_right = if candidate < first_right { candidate } else { first_right };
-            (left, right) = (left + usize::from(!goes_right), right - usize::from(goes_right));
+            // Both ends are written; one is written over later.
+            (to[left], to[right - 1]) = (draw, draw);
+            left += usize::from(value <= last_left);
+            right -= usize::from(value > last_left);
+            // Values that go left wrap around to the largest gaps.
+            gap = gap.min((value.wrapping_sub(last_left) as u32).wrapping_sub(1));
         }
-        let child = self.tree.nodes.len();
-        let threshold = between(last_left, first_right);
+        let ends = [last_left, last_left.wrapping_add_unsigned(gap) + 1];
+        let [lower, higher] = ends.map(|key| f32::from_bits(sortable(key) as u32));
+        let (child, threshold) = (self.tree.nodes.len(), between(lower, higher));
         self.tree.nodes[node] =
             Node { feature: feature as u32, threshold, left: child as u32, ..Node::default() };
         self.tree.nodes.extend([Node::default(); 2]);

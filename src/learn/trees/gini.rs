@@ -8,6 +8,13 @@ use fearless_simd::{Simd, i32x16, prelude::*};
 
 use crate::numeric::simd::{Floats, LANES};
 
+/// Turns a float's bits into an integer that sorts as the float does, and back. Unlike floats,
+/// integers can be chosen between without a branch.
+#[inline(always)]
+pub fn sortable(bits: i32) -> i32 {
+    bits ^ (bits >> 31 & i32::MAX)
+}
+
 /// A row of a bootstrap sample.
 #[derive(Debug, Clone, Copy)]
 pub struct Draw {
@@ -78,11 +85,11 @@ pub struct Cut {
     /// The bits of a positive float that grows as the impurity falls; 0 if there is no cut.
     merit: i32,
     /// The largest value that goes left.
-    pub last_left: f32,
+    pub last_left: i32,
 }
 
 impl Cut {
-    pub const NONE: Self = Self { merit: 0, last_left: 0.0 };
+    pub const NONE: Self = Self { merit: 0, last_left: 0 };
 
     #[inline(always)]
     pub fn is_some(self) -> bool {
@@ -95,42 +102,125 @@ impl Cut {
     }
 }
 
-/// The best cut of draws that stand class by class. `phase` shifts the strides.
+/// A node's draws, which stand class by class.
+#[derive(Clone, Copy)]
+pub struct Draws<'a> {
+    all: &'a [Draw],
+    packing: Packing,
+    /// Where each group ends.
+    ends: &'a [u32],
+}
+
+impl<'a> Draws<'a> {
+    /// `room` must have a place for each class.
+    #[inline(always)]
+    pub fn new(all: &'a [Draw], packing: Packing, room: &'a mut [u32; 256]) -> Self {
+        let mut last = 0;
+        if packing.group(all[0]) != packing.group(all[all.len() - 1]) {
+            for (end, pair) in (1..).zip(all.windows(2)) {
+                room[last % 256] = end;
+                last += usize::from(packing.group(pair[0]) != packing.group(pair[1]));
+            }
+        }
+        room[last] = all.len() as u32;
+        Self { all, packing, ends: &room[..=last] }
+    }
+
+    /// The best cut on each of some features, which go together because they share most of the
+    /// work. `phase` shifts the strides.
+    #[inline(always)]
+    pub fn best_cuts<S: Simd, const N: usize>(
+        self,
+        simd: S,
+        columns: [&[i32]; N],
+        phase: u8,
+    ) -> [Cut; N] {
+        let (draws, rows) = (self.all, columns[0].len());
+        let columns = columns.map(|column| &column[..rows]);
+        let mut cuts = [[0; LANES]; N];
+        let mut stride = draws.len() * usize::from(phase) / 256;
+        for lane in 0..LANES {
+            let row = draws[stride / LANES].row();
+            (0..N).for_each(|n| cuts[n][lane] = columns[n][row]);
+            stride += draws.len();
+        }
+        let (mut sides, mut start) = ([Sides::new(simd); N], 0);
+        for &end in self.ends {
+            let (above, total) = count_above(simd, &draws[start..end as usize], &columns, &cuts);
+            let (bits, mask) =
+                (self.packing.low_bits(), i32::MAX >> (31 - self.packing.low_bits()));
+            for n in 0..N {
+                sides[n].add(above[n] & mask, total & mask);
+                sides[n].add(above[n] >> bits, total >> bits);
+            }
+            start = end as usize;
+        }
+        let mut best = [Cut::NONE; N];
+        for n in 0..N {
+            let marked = sides[n].best();
+            best[n] = Cut {
+                merit: marked & !(LANES as i32 - 1),
+                last_left: cuts[n][marked as usize % LANES],
+            };
+        }
+        best
+    }
+}
+
+/// The weight above each cut, and the whole weight.
 #[inline(always)]
-pub fn best_cut<S: Simd>(
+fn count_above<S: Simd, const N: usize>(
     simd: S,
     draws: &[Draw],
-    column: &[f32],
-    packing: Packing,
-    phase: u8,
-) -> Cut {
-    let offset = draws.len() * usize::from(phase) / 256;
-    let cuts =
-        Floats::from_fn(simd, |lane| column[draws[(lane * draws.len() + offset) / LANES].row()]);
-    let (none, zero) = (i32x16::splat(simd, 0), Floats::splat(simd, 0.0));
-    let (mut left, mut all, mut left_squares, mut right_squares) = (zero, 0.0, zero, zero);
-    let mut rest = draws;
-    while let [first, ..] = *rest {
-        let (mut below, mut total) = (none, 0);
-        while let [draw, others @ ..] = rest
-            && packing.group(*draw) == packing.group(first)
-        {
-            below += cuts.simd_ge(column[draw.row()]).to_vector() & draw.weight as i32;
-            (total, rest) = (total + draw.weight as i32, others);
-        }
-        let (bits, mask) = (packing.low_bits(), i32::MAX >> (31 - packing.low_bits()));
-        for (below, total) in [(below & mask, total & mask), (below >> bits, total >> bits)] {
-            let (below, total) = (below.to_float::<Floats<S>>(), total as f32);
-            (left, all) = (left + below, all + total);
-            left_squares += below * below;
-            right_squares += (below - total) * (below - total);
+    columns: &[&[i32]; N],
+    cuts: &[[i32; LANES]; N],
+) -> ([i32x16<S>; N], i32x16<S>) {
+    let none = i32x16::splat(simd, 0);
+    let (mut above, mut total) = ([none; N], none);
+    for draw in draws {
+        let weight = i32x16::splat(simd, draw.weight as i32);
+        total += weight;
+        for n in 0..N {
+            above[n] +=
+                i32x16::load_array_ref(simd, &cuts[n]).simd_lt(columns[n][draw.row()]).to_vector()
+                    & weight;
         }
     }
-    let right = Floats::splat(simd, all) - left;
-    let merits: i32x16<S> =
-        ((left_squares * right + right_squares * left) / (left * right)).bitcast();
-    // The lane rides in the last bits, so that one maximum finds both.
-    let marked = (merits & !(LANES as i32 - 1)) | i32x16::from_fn(simd, |lane| lane as i32);
-    let best = (marked & right.simd_gt(0.0).to_vector()).reduce_max();
-    Cut { merit: best & !(LANES as i32 - 1), last_left: cuts[best as usize % LANES] }
+    (above, total)
+}
+
+/// For each cut, the rows on its two sides and the sums of their classes' squared counts.
+#[derive(Clone, Copy)]
+struct Sides<S: Simd> {
+    rows: [Floats<S>; 2],
+    squares: [Floats<S>; 2],
+}
+
+impl<S: Simd> Sides<S> {
+    #[inline(always)]
+    fn new(simd: S) -> Self {
+        let zero = Floats::splat(simd, 0.0);
+        Self { rows: [zero; 2], squares: [zero; 2] }
+    }
+
+    /// Takes in one class.
+    #[inline(always)]
+    fn add(&mut self, above: i32x16<S>, total: i32x16<S>) {
+        for (side, count) in [total - above, above].into_iter().enumerate() {
+            let count = count.to_float::<Floats<S>>();
+            self.rows[side] += count;
+            self.squares[side] += count * count;
+        }
+    }
+
+    /// The best merit. Its lane rides in the last bits, so that one maximum finds both.
+    #[inline(always)]
+    fn best(self) -> i32 {
+        let ([left, right], squares) = (self.rows, self.squares);
+        let merits: i32x16<S> =
+            ((squares[0] * right + squares[1] * left) / (left * right)).bitcast();
+        let marked =
+            (merits & !(LANES as i32 - 1)) | i32x16::from_fn(left.simd, |lane| lane as i32);
+        (marked & right.simd_gt(0.0).to_vector()).reduce_max()
+    }
 }

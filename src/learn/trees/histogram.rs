@@ -10,7 +10,7 @@ pub const SMALLEST_LEAF: usize = 10;
 /// One row as a summand: a count of 1 in the low half, and its residual in the high half.
 /// Residuals are whole numbers here, so that sums are exact in any order.
 #[inline(always)]
-pub fn summand(residual: i32) -> i64 {
+fn summand(residual: i32) -> i64 {
     i64::from(residual) << 32 | 1
 }
 
@@ -57,17 +57,12 @@ impl Histogram {
     pub fn fill(&mut self, bins: &Bins, rows: &[i32], residuals: &[i32]) {
         for (Sums(sums), group) in self.groups.iter_mut().zip(&bins.groups) {
             sums[..group.bins].fill([0; GROUP]);
-            let (residuals, mut total) = (&residuals[..group.rows.len()], 0);
-            for &row in rows {
-                let (row_bins, summand) =
-                    (group.rows[row as usize], summand(residuals[row as usize]));
-                total += summand;
-                for lane in 0..GROUP {
-                    if lane < group.features {
-                        sums[usize::from(row_bins[lane]) % MOST_BINS][lane] += summand;
-                    }
-                }
-            }
+            let sums = sums.as_flattened_mut();
+            // A constant count of features unrolls the loop over them.
+            let total = match group.features {
+                GROUP => add_rows(sums, &group.rows, GROUP, rows, residuals),
+                features => add_rows(sums, &group.rows, features, rows, residuals),
+            };
             self.total = total;
         }
     }
@@ -117,4 +112,24 @@ impl Histogram {
         let gain = f32::from_bits((best & !BIN_BITS) as u32) * rows;
         Candidate { gain, feature: best_feature, bin: (best & BIN_BITS) as usize }
     }
+}
+
+/// Adds each row's summand to its cell of each feature. Answers with the sum of the summands.
+#[inline(always)]
+fn add_rows(
+    sums: &mut [i64],
+    cells: &[[u16; GROUP]],
+    features: usize,
+    rows: &[i32],
+    residuals: &[i32],
+) -> i64 {
+    let (residuals, mut total) = (&residuals[..cells.len()], 0);
+    for &row in rows {
+        let summand = summand(residuals[row as usize]);
+        total += summand;
+        for &cell in cells[row as usize].iter().take(features) {
+            sums[usize::from(cell)] += summand;
+        }
+    }
+    total
 }

@@ -3,56 +3,110 @@
 //! A word holds 32 rows of the usual table as the rises and falls from each row to the next.
 
 use fearless_simd::{Simd, prelude::*, u32x16};
+use itertools::izip;
 
 use super::Tile;
 use crate::metric::block::Block;
-use crate::numeric::simd::{Floats, LANES};
+use crate::numeric::simd::{Floats, LANES, Lanes};
 
 const WORD: usize = 32;
 
 #[inline(always)]
 pub fn tile<S: Simd>(simd: S, queries: &Block, targets: &Block) -> Tile {
-    let (length, zero) = (targets.points(), u32x16::splat(simd, 0));
-    let symbols = 1 + largest_symbol(simd, queries).max(largest_symbol(simd, targets));
+    // What all the strings begin or end with costs nothing. Trajectories begin alike for long.
+    let (mut own, mut others) = (&queries.lanes[..], &targets.lanes[..]);
+    while let ([a, own_rest @ ..], [b, others_rest @ ..]) = (own, others)
+        && agree(simd, a, b)
+    {
+        (own, others) = (own_rest, others_rest);
+    }
+    while let ([own_rest @ .., a], [others_rest @ .., b]) = (own, others)
+        && agree(simd, a, b)
+    {
+        (own, others) = (own_rest, others_rest);
+    }
+    let (length, zero) = (own.len(), u32x16::splat(simd, 0));
+    let (own, others) = (symbols(simd, own), symbols(simd, others));
+    let mut largest = zero;
+    for &symbols in own.iter().chain(&others) {
+        largest = largest.max(symbols);
+    }
     // For each word and symbol, the places where each target has that symbol.
-    let mut places = vec![zero; length.div_ceil(WORD) * symbols];
-    for (place, lanes) in targets.lanes.iter().enumerate() {
-        let places = &mut places[place / WORD * symbols..][..symbols];
-        for lane in 0..LANES {
-            places[lanes.0[lane] as u32 as usize][lane] |= 1 << (place % WORD);
+    let alphabet = 1 + largest.reduce_max() as usize;
+    let mut places = vec![zero; length.div_ceil(WORD) * alphabet];
+    for (places, word) in places.chunks_exact_mut(alphabet).zip(others.chunks(WORD)) {
+        for (place, symbols) in word.iter().enumerate() {
+            (0..LANES).for_each(|lane| places[symbols[lane] as usize][lane] |= 1 << place);
         }
     }
-    let (mut tile, mut carries) = (Tile::default(), Vec::with_capacity(length));
-    for (distances, query) in tile.iter_mut().zip(&queries.sequences) {
-        // For each column, the rise and the fall along the row above the current word.
-        carries.clear();
-        carries.resize(length, (zero + 1, zero));
-        let mut distance = zero + length as u32;
-        for (word, places) in places.chunks_exact(symbols).enumerate() {
-            let (mut rises, mut falls) = (!zero, zero);
-            for (&symbol, carry) in query.iter().zip(&mut carries) {
-                let (rise_in, fall_in) = *carry;
-                let matches = places[symbol as u32 as usize] | fall_in | falls;
-                let level = (((matches & rises) + rises) ^ rises) | matches;
-                let (rises_across, falls_across) = (falls | !(level | rises), rises & level);
-                *carry = (rises_across >> 31, falls_across >> 31);
-                let rises_across = (rises_across + rises_across) | rise_in;
-                rises = (falls_across + falls_across) | fall_in | !(level | rises_across);
-                falls = rises_across & level;
+    let top_row = [Change { rises: zero + 1, falls: zero }; 2];
+    let (mut tile, mut carries) = (Tile::default(), vec![top_row; length]);
+    // Each step waits for the last, so two queries go together to keep the CPU busy.
+    for (pair, distances) in tile[..queries.sequences.len().next_multiple_of(2)]
+        .as_chunks_mut::<2>()
+        .0
+        .iter_mut()
+        .enumerate()
+    {
+        let mut sums = [zero + length as u32; 2];
+        for (word, places) in places.chunks_exact(alphabet).enumerate() {
+            let mut columns = [Change { rises: !zero, falls: zero }; 2];
+            for (symbols, carries) in izip!(&own, &mut carries) {
+                if word == 0 {
+                    *carries = top_row;
+                }
+                for which in 0..2 {
+                    let symbol = symbols[(2 * pair + which) % LANES];
+                    columns[which].advance(places[symbol as usize], &mut carries[which]);
+                }
             }
             let used = u32::MAX >> (WORD - (length - word * WORD).min(WORD));
-            distance = distance + (rises & used).count_ones() - (falls & used).count_ones();
+            for (sum, Change { rises, falls }) in izip!(&mut sums, columns) {
+                *sum += (rises & used).count_ones() - (falls & used).count_ones();
+            }
         }
-        *distances = distance.to_float::<Floats<S>>().into();
+        for (distances, sum) in izip!(distances, sums) {
+            *distances = sum.to_float::<Floats<S>>().into();
+        }
     }
     tile
 }
 
-#[inline(always)]
-fn largest_symbol<S: Simd>(simd: S, block: &Block) -> usize {
-    let mut largest = Floats::splat(simd, 0.0);
-    for lanes in &block.lanes {
-        largest = largest.max(lanes.load(simd));
+/// As bits, where the table rises by one and where it falls by one.
+#[derive(Clone, Copy)]
+struct Change<S: Simd> {
+    rises: u32x16<S>,
+    falls: u32x16<S>,
+}
+
+impl<S: Simd> Change<S> {
+    /// Moves one word of a column to the next column, whose symbol `matches` some rows. `carry`
+    /// comes in as the change along the row above the word, and leaves as that along its last row.
+    #[inline(always)]
+    fn advance(&mut self, matches: u32x16<S>, carry: &mut Self) {
+        let matches = matches | carry.falls | self.falls;
+        let level = (((matches & self.rises) + self.rises) ^ self.rises) | matches;
+        let across = Self { rises: self.falls | !(level | self.rises), falls: self.rises & level };
+        let (rises, falls) = (
+            (across.rises + across.rises) | carry.rises,
+            (across.falls + across.falls) | carry.falls,
+        );
+        *self = Self { rises: falls | !(level | rises), falls: rises & level };
+        *carry = Self { rises: across.rises >> 31, falls: across.falls >> 31 };
     }
-    largest.reduce_max() as usize
+}
+
+/// Whether all lanes of both have one symbol.
+#[inline(always)]
+fn agree<S: Simd>(simd: S, a: &Lanes, b: &Lanes) -> bool {
+    (a.load(simd).simd_eq(a.0[0]) & b.load(simd).simd_eq(a.0[0])).all_true()
+}
+
+#[inline(always)]
+fn symbols<S: Simd>(simd: S, places: &[Lanes]) -> Vec<u32x16<S>> {
+    let mut symbols = Vec::with_capacity(places.len());
+    for lanes in places {
+        symbols.push(lanes.load(simd).to_int());
+    }
+    symbols
 }

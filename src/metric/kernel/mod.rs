@@ -59,6 +59,17 @@ impl Kernel {
         matches!(self, Self::Frechet | Self::DiscreteFrechet | Self::Hausdorff)
     }
 
+    /// A key to sort sequences by, because a block of like ones is quicker: it takes as long as its
+    /// longest, and an edit distance skips what all begin with.
+    pub fn likeness(self, sequence: &[f32]) -> (u32, usize) {
+        match self {
+            Self::Levenshtein => {
+                (sequence[0].to_bits(), sequence.iter().take_while(|&&s| s == sequence[0]).count())
+            }
+            _ => (0, sequence.len()),
+        }
+    }
+
     /// The unit of the distances, given that of the points.
     pub fn unit(self, of_points: f64) -> f64 {
         if self == Self::Correlation { 1.0 } else { of_points }

@@ -1,0 +1,133 @@
+"""Distance matrices beside their peers. Slow peers compute the first rows only."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+import aeon.distances
+import curvesimilarities
+import dcor
+import numpy as np
+from dtaidistance import dtw_ndim
+from harness import KH2017, Array, Run, as_dataset, curvestack, figure, in_r, kh2017_curves, quickest, show, timed
+from rapidfuzz import distance, process
+from scipy.spatial.distance import directed_hausdorff, pdist, squareform
+
+CUTS = {"x": [-400.5, -100.5, 100.5], "y": [200.5, 600.5]}
+AREAS = f"areas = {{ x = {CUTS['x']}, y = {CUTS['y']} }}\n"
+
+
+@dataclass
+class Peer:
+    name: str
+    # The curves of 101 steps that it gets through in about a second.
+    curves: int
+    # Answers with the seconds, and with the distances in SciPy's condensed order.
+    measure: Callable[[Array], tuple[float, Array]]
+    same_definition: bool = True
+
+
+def in_python(matrix: Callable[[Array], Array]) -> Callable[[Array], tuple[float, Array]]:
+    def measure(curves: Array) -> tuple[float, Array]:
+        matrix(curves[:2, :8].copy())  # Compiles, where the peer does.
+        return timed(lambda: matrix(curves))
+
+    return measure
+
+
+def pairwise(function: Callable[[Array, Array], float]) -> Callable[[Array], tuple[float, Array]]:
+    return in_python(lambda curves: np.array([function(a, b) for a, b in combinations(curves, 2)]))
+
+
+def from_r(name: str) -> Callable[[Array], tuple[float, Array]]:
+    return lambda curves: in_r(name, curves.reshape(len(curves), -1), curves.shape[2])
+
+
+def in_aeon(name: str, **settings: float) -> Callable[[Array], tuple[float, Array]]:
+    function = getattr(aeon.distances, f"{name}_pairwise_distance")
+    return in_python(lambda curves: squareform(function(curves.transpose(0, 2, 1).copy(), **settings), checks=False))
+
+
+def levenshtein(curves: Array) -> tuple[float, Array]:
+    areas = np.digitize(curves[..., 0], CUTS["x"]) * 3 + np.digitize(curves[..., 1], CUTS["y"])
+    strings = ["".join(chr(65 + area) for area in row) for row in areas]
+    seconds, square = timed(lambda: process.cdist(strings, strings, scorer=distance.Levenshtein.distance))
+    return seconds, squareform(square)
+
+
+def minkowski(metric: str) -> Peer:
+    return Peer("SciPy", 3000, in_python(lambda curves: pdist(curves.reshape(len(curves), -1), metric)))
+
+
+PEERS = {
+    "dtw": [
+        Peer("aeon", 200, in_aeon("dtw"), same_definition=False),
+        Peer("dtaidistance", 200, in_python(lambda c: dtw_ndim.distance_matrix_fast(c, compact=True, parallel=False)), False),
+        Peer("parallelDist", 200, from_r("parallelDist")),
+    ],
+    "hausdorff": [Peer("SciPy", 80, pairwise(lambda a, b: max(directed_hausdorff(a, b)[0], directed_hausdorff(b, a)[0])))],
+    "dcor": [Peer("dcor", 50, pairwise(lambda a, b: 1 - dcor.distance_correlation(a, b))), Peer("energy", 70, from_r("energy"))],
+    "frechet": [Peer("curvesimilarities", 12, pairwise(lambda a, b: curvesimilarities.fd(a, b)))],
+    "l1": [minkowski("cityblock")],
+    "l2": [minkowski("euclidean")],
+    "levenshtein": [Peer("RapidFuzz", 3000, levenshtein)],
+}
+# Reading the file would swamp these, so only their stage is timed.
+QUICK = {"l1", "l2", "levenshtein"}
+
+
+def run_metric(dataset: str, metric: str, *options: str, threads: int = 1) -> Run:
+    spec = f"{dataset}[[semi_metrics]]\nuse = '{metric}'"
+    return quickest(lambda: curvestack("distances", spec, *options, threads=threads))
+
+
+def against_peers(dataset: str, curves: Array, metric: str, whole: bool) -> tuple[float, dict[str, float]]:
+    """Microseconds per pair: curvestack's, and each peer's, whose values are checked where they can be."""
+    run = run_metric(dataset, metric)
+    ours = np.load(next(run.results.glob("*.npy")), mmap_mode="r")
+    peers = {}
+    for peer in PEERS[metric]:
+        count = peer.curves if metric in QUICK else max(2, peer.curves * 101 // curves.shape[1])
+        seconds, values = peer.measure(curves[:count])
+        peers[peer.name] = 1e6 * seconds / len(values)
+        if peer.same_definition:
+            np.testing.assert_allclose(squareform(ours[:count, :count]), values, atol=2e-5 * max(values), err_msg=metric)
+    pairs = len(curves) * (len(curves) - 1) / 2
+    return 1e6 * (run.seconds if whole else run.stages["distances"]) / pairs, peers
+
+
+def on_kh2017() -> None:
+    def rows() -> Iterator[list[object]]:
+        dataset, curves = KH2017 + AREAS, kh2017_curves()
+        pairs = len(curves) * (len(curves) - 1) / 2
+        for metric in PEERS:
+            ours, peers = against_peers(dataset, curves, metric, whole=metric not in QUICK)
+            others = [run_metric(dataset, metric, "--simd", "avx2"), run_metric(dataset, metric, threads=2)]
+            avx2, two = (1e6 * (r.stages["distances"] if metric in QUICK else r.seconds) / pairs for r in others)
+            listed = ", ".join(f"{name} {figure(time)}" for name, time in peers.items())
+            yield [f"`{metric}`", ours, avx2, two, listed, f"{figure(min(peers.values()) / ours)}×"]
+
+    header = ["Distance", "curvestack", "on AVX2", "two threads", "Peers", "Lead on the fastest"]
+    show("Microseconds per pair of KH2017 trials", header, rows())
+
+
+def random_walks(count: int, steps: int, channels: int) -> Array:
+    return np.random.default_rng(1).normal(scale=30, size=(count, steps, channels)).cumsum(axis=1).round(2)
+
+
+def on_other_shapes() -> None:
+    def lead(dataset: str, curves: Array, metric: str) -> str:
+        # Over many curves, the slowest kernels would take minutes and show nothing new.
+        if (metric == "levenshtein" and curves.shape[2] != 2) or (len(curves) > 5000 and metric in {"frechet", "dcor"}):
+            return ""
+        ours, peers = against_peers(dataset + (AREAS if metric == "levenshtein" else ""), curves, metric, whole=False)
+        return f"{figure(min(peers.values()) / ours)}×"
+
+    def rows() -> Iterator[list[object]]:
+        for shape in [(400, 101, 2), (1000, 30, 2), (64, 1000, 2), (400, 101, 1), (400, 101, 3), (250, 101, 12), (50, 101, 2), (10_000, 30, 2)]:
+            curves = random_walks(*shape)
+            dataset = as_dataset(curves)
+            yield [" × ".join(map(str, shape)), *(lead(dataset, curves, metric) for metric in PEERS)]
+
+    header = ["Curves × steps × channels", *(f"`{metric}`" for metric in PEERS)]
+    show("Lead of the distance stage on the fastest peer, on simulated random walks", header, rows())

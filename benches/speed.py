@@ -1,0 +1,26 @@
+"""Times curvestack beside its peers, and prints the tables of docs/performance.md.
+
+Arguments name the parts to run; without any, all run.
+"""
+
+import sys
+from collections.abc import Callable
+
+import distances
+import trees
+import whole_runs
+
+PARTS: dict[str, Callable[[], None]] = {
+    "distances": distances.on_kh2017,
+    "trees": trees.on_kh2017,
+    "runs": whole_runs.on_kh2017,
+    "distance-shapes": distances.on_other_shapes,
+    "tree-shapes": trees.on_other_shapes,
+    "log-loss": trees.log_losses,
+    "reading": whole_runs.reading,
+    "scale": whole_runs.at_scale,
+}
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()
