@@ -3,7 +3,7 @@ CURVESTACK := cargo run --release --locked --quiet --
 # The experiments whose tables are committed.
 STORED := $(notdir $(patsubst %/manifest.json,%,$(wildcard results/*/manifest.json)))
 
-.PHONY: reproduce-table verify test lint schema
+.PHONY: reproduce-table verify test lint schema bench
 
 reproduce-table:
 	$(CURVESTACK) run experiments/$(EXPERIMENT).toml
@@ -27,3 +27,19 @@ lint:
 
 schema:
 	$(CURVESTACK) schema > schemas/spec.schema.json
+
+# The peers of the benchmarks. R comes from conda-forge, and needs micromamba.
+PYTHON := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 NUMBA_NUM_THREADS=1 .peers/py/bin/python
+
+.peers/py/installed: benches/requirements.txt
+	test -x .peers/py/bin/python || python3 -m venv .peers/py
+	.peers/py/bin/pip install --quiet --requirement $<
+	touch $@
+
+.peers/r/bin/Rscript:
+	micromamba create --yes --quiet --prefix $(CURDIR)/.peers/r --channel conda-forge \
+	  r-base r-ranger r-gbm r-randomforest r-paralleldist r-energy
+
+bench: .peers/py/installed .peers/r/bin/Rscript
+	cargo build --release --locked
+	$(PYTHON) benches/speed.py $(PARTS)

@@ -40,7 +40,7 @@ def on_kh2017() -> None:
     show("Seconds for KH2017 in 10 × 5 folds, from a cold cache", header, rows())
 
 
-def at_scale(sizes: tuple[int, ...] = (1250, 2500, 10_000)) -> None:
+def at_scale(sizes: tuple[int, ...] = (2500, 10_000)) -> None:
     def rows() -> Iterator[list[object]]:
         for trials in sizes:
             spec = f"""
@@ -50,6 +50,7 @@ def at_scale(sizes: tuple[int, ...] = (1250, 2500, 10_000)) -> None:
                 simulate = {{ question = "employee-level", respondents = {trials} }}
                 keep = {{ question = "employee-level" }}
                 label = "condition"
+                steps = 26
                 [[semi_metrics]]
                 preset = "paper"
                 [[learner]]
@@ -62,7 +63,7 @@ def at_scale(sizes: tuple[int, ...] = (1250, 2500, 10_000)) -> None:
             yield [f"{trials:,}", run.seconds, per_pair, f"{figure(run.peak_bytes / 1e6)} MB", memory, f"{figure(run.cache_bytes / 1e9)} GB", disk]
 
     header = ["Trials", "Seconds", "µs per pair", "Peak memory", "`check` said", "Cache", "`check` said"]
-    show("The preset `paper` on simulated trials, two threads", header, rows())
+    show("The preset `paper` on simulated trials of 26 steps, two threads", header, rows())
 
 
 def reading() -> None:

@@ -91,7 +91,7 @@ impl Kernel {
     pub fn prepare(self, level: Level, block: Block) -> Block {
         let prepared = match self {
             Self::Correlation => with_width!(level, block.width, correlation::prepare(&block)),
-            Self::Frechet => frechet::prepare(&block),
+            Self::Frechet => dispatch!(level, _ => frechet::prepare(&block)),
             _ => return block,
         };
         Block { prepared, ..block }
