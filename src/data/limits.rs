@@ -16,6 +16,8 @@ pub const ROW_BYTES: Limit = Limit { what: "bytes in one row", most: 32_000_000 
 pub const COLUMNS: Limit = Limit { what: "columns", most: 1_000_000 };
 /// Samples of one curve.
 pub const SAMPLES: Limit = Limit { what: "samples in one curve", most: 2_000_000 };
+/// Events of one participant of a survey.
+pub const EVENTS: Limit = Limit { what: "events of one participant", most: 5_000_000 };
 /// Channels of a curve.
 pub const CHANNELS: Limit = Limit { what: "channels", most: 2_000 };
 /// Steps of a time-normalised curve.

@@ -1,5 +1,6 @@
 //! Files to trials: ragged curves, each with a few cells of text.
 
+pub mod events;
 mod layout;
 pub mod limits;
 mod number;
@@ -52,4 +53,9 @@ pub fn sha256(path: &Path) -> Result<String> {
 pub fn read_text(path: &Path) -> Result<String> {
     io::read_to_string(table::open_text(path, None)?)
         .map_err(|cause| Error::unreadable(path, cause))
+}
+
+/// Orders names as people do: `p2` before `p10`.
+pub fn natural_order(a: &str, b: &str) -> std::cmp::Ordering {
+    alphanumeric_sort::compare_str(a, b).then(a.cmp(b))
 }

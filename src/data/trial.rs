@@ -77,9 +77,16 @@ pub struct Trial {
     pub cells: Vec<String>,
     /// The samples as recorded.
     pub curve: Curve,
+    /// One value for each of [`Trials::measures`].
+    pub measures: Vec<f64>,
 }
 
 impl Trial {
+    /// A trial that brings no measures of its own.
+    pub fn new(id: String, place: Place, cells: Vec<String>, curve: Curve) -> Self {
+        Self { id, place, cells, curve, measures: Vec::new() }
+    }
+
     /// The place and the id, for messages.
     pub fn whereabouts(&self) -> String {
         format!("{} (trial `{}`)", self.place, excerpt(&self.id))
@@ -108,6 +115,8 @@ pub struct Trials {
     pub channels: Vec<String>,
     /// The names of the cells that each trial has.
     pub columns: Vec<String>,
+    /// The names of the measures that each trial brings, beside those of its curve.
+    pub measures: Vec<String>,
     /// The trials.
     pub trials: Vec<Trial>,
 }

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::{DatasetSettings, Row};
+use crate::data::events::ratings::UNCERTAIN;
 use crate::data::limits;
 use crate::error::{list, require};
 use crate::lenient::canonical;
@@ -42,6 +43,9 @@ impl Labels {
                 let found = exact.or(labels.classes.iter().position(|class| name.matches(class)));
                 let unknown = || Error::unknown("class", &name.0, &labels.classes).key("positive");
                 Some(found.ok_or_else(unknown)?)
+            }
+            None if settings.kind == super::Kind::Survey => {
+                labels.classes.iter().position(|class| class == UNCERTAIN)
             }
             None => match labels.counts()[..] {
                 [first, second] => Some(usize::from(second <= first)),

@@ -1,11 +1,13 @@
 //! A `[[dataset]]` of the spec, read and prepared.
 
+mod check;
 mod covariates;
 mod labels;
 mod personalise;
 mod prepare;
 mod settings;
 mod source;
+mod survey;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -23,12 +25,13 @@ use personalise::Personaliser;
 use prepare::{Prepared, Sifted};
 pub use settings::{DatasetSettings, Kind, Personalise};
 pub use source::FileDigest;
+pub use survey::SurveyData;
 
 /// The number of steps, unless the spec or a shared even grid says otherwise.
 const DEFAULT_STEPS: usize = 101;
 
 /// What a command needs of a dataset besides curves and measures.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Needs<'a> {
     /// Whether to read labels. Trials without one are then excluded.
     pub labels: bool,
@@ -77,12 +80,14 @@ pub struct Dataset {
     pub repairs: Repairs,
     /// The files that were read.
     pub files: Vec<FileDigest>,
+    /// If the trials are a survey's items: the whole survey, rated or not.
+    pub survey: Option<SurveyData>,
 }
 
 impl Dataset {
     /// Reads and prepares the data. Paths in `settings` are relative to `folder`.
     pub fn load(settings: &DatasetSettings, folder: &Path, needs: Needs) -> Result<Self> {
-        let (parts, files) = source::read(settings, folder, needs)?;
+        let source::Source { parts, files, survey } = source::read(settings, folder, needs)?;
         let channels = parts[0].channels.clone();
         if let Some(test) = parts.get(1).filter(|test| test.channels != channels) {
             let (expected, found) = (list(&channels), list(&test.channels));
@@ -95,6 +100,7 @@ impl Dataset {
         };
         let mut parts: Vec<Sifted> =
             parts.into_iter().enumerate().map(sift).collect::<Result<_>>()?;
+        parts[0].exclusions.splice(..0, survey.iter().flat_map(|survey| survey.exclusions.clone()));
         if let [training, test] = &mut parts[..] {
             tell_ids_apart(training, test);
         }
@@ -126,7 +132,13 @@ impl Dataset {
             exclusions,
             repairs,
             files,
+            survey,
         })
+    }
+
+    /// The number of participants; 0 if they are not named.
+    pub fn participants(&self) -> usize {
+        self.rows.iter().filter_map(|row| row.participant.as_ref()).collect::<HashSet<_>>().len()
     }
 
     /// Whether the last rows come from a test file.

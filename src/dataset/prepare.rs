@@ -97,7 +97,7 @@ pub fn sift(mut table: Trials, settings: &DatasetSettings, needs: Needs) -> Resu
         baselines: Vec::new(),
         exclusions: Vec::new(),
         repairs: Repairs::default(),
-        measures: curve::measure_names(table.channels.len()),
+        measures: [curve::measure_names(table.channels.len()), table.measures.clone()].concat(),
     };
     for (id, fate, repairs) in fates {
         sifted.repairs += repairs;
@@ -117,12 +117,15 @@ fn check_sampling(trials: &[Trial], settings: &DatasetSettings) -> Result<()> {
             .help("`id` must name the columns that the samples of a trial share; check `layout` and `time` too")
             .key("id"));
     }
-    if settings.kind == Kind::Curves || settings.time_unit.is_some() {
-        return Ok(());
-    }
-    let some = trials.iter().step_by(trials.len() / 200 + 1);
-    let interval = median(some.filter_map(|trial| curve::median_interval(&trial.curve)));
-    let (interval, looks_like, unit) = match interval {
+    let some =
+        trials.iter().step_by(trials.len() / 200 + 1).filter(|_| settings.kind == Kind::Pointer);
+    check_time_unit(median(some.filter_map(|trial| curve::median_interval(&trial.curve))), settings)
+}
+
+/// Refuses a typical interval between samples that is implausible in milliseconds, unless the spec
+/// gives the unit.
+pub fn check_time_unit(interval: Option<f64>, settings: &DatasetSettings) -> Result<()> {
+    let (interval, looks_like, unit) = match interval.filter(|_| settings.time_unit.is_none()) {
         Some(interval) if interval < FASTEST_SAMPLING => (interval, "seconds", "s"),
         Some(interval) if interval > SLOWEST_SAMPLING => (interval, "microseconds", "us"),
         _ => return Ok(()),
@@ -206,7 +209,8 @@ impl<'a> Preparer<'a> {
         repairs.standstills += polled.standstills;
         let thresholds =
             Thresholds { hover: settings.hover_threshold_ms, flip: settings.flip_threshold };
-        let measures = curve::measure(&polled, recorded, self.plane, thresholds);
+        let measures =
+            [curve::measure(&polled, recorded, self.plane, thresholds), trial.measures].concat();
         let (curve, personalised) = (polled.curve, measures.clone());
         let trial = Prepared {
             row,
@@ -229,7 +233,7 @@ impl<'a> Preparer<'a> {
         let listed = listed.filter(|label| self.settings.classes.contains(label));
         Ok(Row {
             id: trial.id.clone(),
-            participant: self.text(trial, self.settings.participant.as_deref())?,
+            participant: self.text(trial, self.settings.participant_column())?,
             label: self.text(trial, label_column)?.or(listed.map(|label| label.0)),
             fold: self.text(trial, self.needs.fold_column)?,
         })
@@ -247,7 +251,10 @@ impl<'a> Preparer<'a> {
         }
         let missing = [
             ("no label", self.needs.labels && row.label.is_none()),
-            ("no participant", self.settings.participant.is_some() && row.participant.is_none()),
+            (
+                "no participant",
+                self.settings.participant_column().is_some() && row.participant.is_none(),
+            ),
             ("no fold", self.needs.fold_column.is_some() && row.fold.is_none()),
         ];
         Ok(missing

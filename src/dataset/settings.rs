@@ -2,17 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::survey;
 use crate::curve::Side;
-use crate::data::{Decimal, Layout, TS_LABEL, TimeUnit, limits};
-use crate::error::require;
+use crate::data::{Decimal, Layout, TS_LABEL, TimeUnit};
 use crate::lenient::{self, Text};
 use crate::metric::Areas;
-use crate::survey::Simulation;
-use crate::{Error, Result};
+use crate::survey::{OptionCounts, Simulation, Thresholds};
 
 /// What the curves are.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -22,6 +20,8 @@ pub enum Kind {
     Pointer,
     /// Any other curves, with their times as given.
     Curves,
+    /// Event logs of a web survey. Each participant's dealings with an item are one trial.
+    Survey,
 }
 
 /// Where the data is, how it is laid out, and how it is prepared.
@@ -108,6 +108,23 @@ pub struct DatasetSettings {
     pub drop: BTreeMap<String, Vec<Text>>,
     /// How to correct the measures for each participant's habits.
     pub personalise: Option<Personalise>,
+    /// Survey: the table of ratings, with the columns participant, item, rater and rating.
+    pub ratings: Option<String>,
+    /// Survey: the items in their order. Any other is background. By default all, by page and height.
+    #[serde(default)]
+    pub items: Vec<Text>,
+    /// Survey: how many options the items have. By default, as many as anyone pointed at.
+    pub options: Option<OptionCounts>,
+    /// Survey: the thresholds of the features.
+    pub thresholds: Option<Thresholds>,
+    /// Survey, long layout: the column with the item under the pointer. By default `item`.
+    pub item: Option<String>,
+    /// Survey, long layout: the column with the option under the pointer. By default `option`.
+    pub option: Option<String>,
+    /// Survey, long layout: the column that says what happened. By default `event` or `type`.
+    pub event: Option<String>,
+    /// Survey, long layout: the column that tells page loads apart. By default `visit` or `page`.
+    pub page: Option<String>,
 }
 
 fn default_hover_threshold() -> f64 {
@@ -170,9 +187,22 @@ impl DatasetSettings {
         }
     }
 
-    /// The column with the labels. A `.ts` file has only one to offer.
+    /// The column with the labels. A `.ts` file and a survey's trials have only one to offer.
     pub(super) fn label_column(&self) -> Option<&str> {
-        self.label.as_deref().or((self.layout == Some(Layout::Ts)).then_some(TS_LABEL))
+        let of_survey = (self.kind == Kind::Survey).then_some(survey::COLUMNS[2]);
+        self.label
+            .as_deref()
+            .or(of_survey)
+            .or((self.layout == Some(Layout::Ts)).then_some(TS_LABEL))
+    }
+
+    /// The column with each trial's participant.
+    pub fn participant_column(&self) -> Option<&str> {
+        if self.kind == Kind::Survey {
+            Some(survey::COLUMNS[0])
+        } else {
+            self.participant.as_deref()
+        }
     }
 
     /// The key that says where the data comes from.
@@ -188,89 +218,5 @@ impl DatasetSettings {
     /// The name, marked if the data is simulated.
     pub fn title(&self) -> String {
         format!("{}{}", self.name, if self.simulate.is_some() { " (simulated)" } else { "" })
-    }
-
-    /// Checks all that can be checked without the data.
-    pub fn check(&self) -> Result<()> {
-        let name_length = self.name.trim().len();
-        require((1..=80).contains(&name_length), "name", "a name needs 1 to 80 characters")?;
-        match (&self.path, &self.simulate) {
-            (Some(_), None) => self.check_layout()?,
-            (None, Some(simulation)) => {
-                require(
-                    self.test_path.is_none(),
-                    "test_path",
-                    "a simulated survey has no test file",
-                )?;
-                simulation.check().map_err(|error| error.key("simulate"))?;
-            }
-            _ => {
-                return Err(Error::input("a dataset needs either `path` or `simulate`").key("path"));
-            }
-        }
-        require(
-            self.steps.is_none_or(|steps| steps >= 2),
-            "steps",
-            "a curve needs at least 2 steps",
-        )?;
-        require(self.min_samples >= 2, "min_samples", "a curve needs at least 2 samples")?;
-        for (key, value) in [
-            ("hover_threshold_ms", Some(self.hover_threshold_ms)),
-            ("flip_threshold", Some(self.flip_threshold)),
-            ("min_duration_ms", self.min_duration_ms),
-            ("max_duration_ms", self.max_duration_ms),
-        ] {
-            let is_size = value.is_none_or(|value| value >= 0.0 && value.is_finite());
-            require(is_size, key, format!("`{key}` must be a number from 0 up"))?;
-        }
-        let is_finite = !matches!(self.start, Some(Start::Time(time)) if !time.is_finite());
-        require(is_finite, "start", "`start` must be a finite time")?;
-        let scaled_twice = self.window.keys().any(|channel| self.anchor.contains_key(channel));
-        require(
-            !scaled_twice,
-            "anchor",
-            "a channel is scaled by `window` or by `anchor`, not both",
-        )?;
-        let leaks = self.covariates.iter().any(|name| self.is_label(name));
-        require(!leaks, "covariates", "the label cannot be a covariate")?;
-        self.areas.iter().try_for_each(Areas::check).map_err(|error| error.key("areas"))?;
-        self.check_personalisation().map_err(|error| error.key("personalise"))
-    }
-
-    fn is_label(&self, column: &str) -> bool {
-        self.label_column()
-            .is_some_and(|label| crate::data::loosely(label) == crate::data::loosely(column))
-    }
-
-    fn check_layout(&self) -> Result<()> {
-        let missing =
-            || Error::input("`layout` is missing").help("add `layout = \"long\"`, or another");
-        let layout = self.layout.ok_or_else(|| missing().key("layout"))?;
-        let channels = self.channel_columns();
-        limits::CHANNELS.check(channels.len()).map_err(|error| error.key("channels"))?;
-        require(
-            channels.iter().map(|(name, _)| name).all_unique(),
-            "channels",
-            "a channel is listed twice",
-        )?;
-        if matches!(layout, Layout::Long | Layout::Lists) {
-            let message = "this layout needs `channels`, such as { x = \"xpos\", y = \"ypos\" }";
-            require(!channels.is_empty(), "channels", message)?;
-            let has_time = self.time.is_some() || self.kind == Kind::Curves;
-            require(has_time, "time", "pointer data needs `time`, the column with the timestamps")?;
-        }
-        let has_id = layout != Layout::Long || !self.id.is_empty();
-        require(has_id, "id", "the long layout needs `id`, the columns that tell trials apart")
-    }
-
-    fn check_personalisation(&self) -> Result<()> {
-        let Some(method) = &self.personalise else { return Ok(()) };
-        require(self.participant.is_some(), "method", "personalising needs `participant`")?;
-        if let Personalise::Baseline { baseline, position, .. } = method {
-            require(!baseline.is_empty(), "baseline", "list at least one baseline question")?;
-            let leaks = position.as_ref().is_some_and(|position| self.is_label(position));
-            require(!leaks, "position", "the label cannot be the answer's position")?;
-        }
-        Ok(())
     }
 }

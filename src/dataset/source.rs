@@ -1,12 +1,13 @@
 //! Where a dataset's trials come from: files or the simulator.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::settings::Start;
-use super::{DatasetSettings, Needs, Personalise};
+use super::{DatasetSettings, Kind, Needs, Personalise, SurveyData};
 use crate::data::{self, Column, Layout, Request, Trials};
 use crate::{Error, Result};
 
@@ -19,43 +20,66 @@ pub struct FileDigest {
     pub sha256: Vec<String>,
 }
 
-/// The trials of the training file, then those of the test file if there is one.
-pub fn read(
-    settings: &DatasetSettings,
-    folder: &Path,
-    needs: Needs,
-) -> Result<(Vec<Trials>, Vec<FileDigest>)> {
+impl FileDigest {
+    /// A file that cannot be read has an empty digest; reading it for its data says why.
+    pub(super) fn of(pattern: &str, files: &[PathBuf]) -> Self {
+        Self {
+            path: pattern.to_owned(),
+            sha256: files.par_iter().map(|file| data::sha256(file).unwrap_or_default()).collect(),
+        }
+    }
+}
+
+/// A dataset as it was read.
+pub struct Source {
+    /// The trials of the training file, then those of the test file if there is one.
+    pub parts: Vec<Trials>,
+    pub files: Vec<FileDigest>,
+    pub survey: Option<SurveyData>,
+}
+
+pub fn read(settings: &DatasetSettings, folder: &Path, needs: Needs) -> Result<Source> {
     if needs.labels && settings.label_column().is_none() {
         return Err(Error::input("`label` is missing")
             .help("name the column with each trial's class; `features` and `distances` need none")
             .key("label"));
     }
-    if let Some(simulation) = &settings.simulate {
-        let trials = simulation.trials();
-        for column in request(settings, needs)?.cells() {
-            trials.column(&column.name).map_err(|error| error.key(column.key))?;
-        }
-        return Ok((vec![trials], Vec::new()));
-    }
-    let sources = [
-        ("path", &settings.path, needs),
-        ("test_path", &settings.test_path, Needs { fold_column: None, ..needs }),
-    ];
-    let read = |(key, pattern, needs): (&str, &Option<String>, Needs)| -> Option<Result<_>> {
-        let pattern = pattern.clone()?;
-        Some(data::files(folder, &pattern).map_err(|error| error.key(key)).and_then(|files| {
-            let request = request(settings, needs)?;
-            let (trials, sha256) = rayon::join(
-                || data::read(&files, &request),
-                || files.iter().map(|file| data::sha256(file)).collect::<Result<_>>(),
-            );
-            Ok((trials?, FileDigest { path: pattern, sha256: sha256? }))
-        }))
+    let (trials, survey) = match &settings.simulate {
+        _ if settings.kind == Kind::Survey => SurveyData::with_trials(settings, folder, needs)
+            .map(|(survey, trials)| (trials, Some(survey)))?,
+        Some(simulation) => (simulation.trials(), None),
+        None => return read_files(settings, folder, needs),
     };
-    sources.into_iter().filter_map(read).collect()
+    for column in request(settings, needs)?.cells() {
+        trials.column(&column.name).map_err(|error| error.key(column.key))?;
+    }
+    Ok(Source {
+        parts: vec![trials],
+        files: survey.iter().flat_map(|survey| survey.files.clone()).collect(),
+        survey,
+    })
 }
 
-fn request(settings: &DatasetSettings, needs: Needs) -> Result<Request> {
+fn read_files(settings: &DatasetSettings, folder: &Path, needs: Needs) -> Result<Source> {
+    let mut source = Source { parts: Vec::new(), files: Vec::new(), survey: None };
+    for (key, pattern, needs) in [
+        ("path", &settings.path, needs),
+        ("test_path", &settings.test_path, Needs { fold_column: None, ..needs }),
+    ] {
+        let Some(pattern) = pattern else { continue };
+        let (files, request) = (
+            data::files(folder, pattern).map_err(|error| error.key(key))?,
+            request(settings, needs)?,
+        );
+        let (trials, digest) =
+            rayon::join(|| data::read(&files, &request), || FileDigest::of(pattern, &files));
+        source.parts.push(trials?);
+        source.files.push(digest);
+    }
+    Ok(source)
+}
+
+pub fn request(settings: &DatasetSettings, needs: Needs) -> Result<Request> {
     fn columns(key: &'static str, names: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<Column> {
         names.into_iter().map(|name| Column { key, name: name.as_ref().to_owned() }).collect()
     }
@@ -67,7 +91,7 @@ fn request(settings: &DatasetSettings, needs: Needs) -> Result<Request> {
     };
     let texts = [
         columns("label", settings.label_column().filter(|_| needs.labels)),
-        columns("participant", &settings.participant),
+        columns("participant", settings.participant_column()),
         columns("folds", needs.fold_column),
         columns("keep", settings.keep.keys()),
         columns("drop", settings.drop.keys()),

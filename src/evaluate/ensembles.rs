@@ -6,7 +6,7 @@ use itertools::Itertools;
 use ndarray::{Array2, Axis};
 use rayon::prelude::*;
 
-use super::{Candidate, Ensemble, MeasureUse, Protocol, Round, Study};
+use super::{Candidate, Ensemble, Protocol, Round, Study};
 use crate::Result;
 use crate::cache::{Key, Shelf};
 use crate::learn::select::{beats, screen};
@@ -42,17 +42,8 @@ impl<'a> Ensembles<'a> {
         work: &'a Work<'a>,
     ) -> Result<Self> {
         let covariates = |ensemble: &Ensemble| {
-            let values = match ensemble.measures {
-                MeasureUse::SemiMetrics => Array2::zeros((study.observations.rows(), 0)),
-                _ => {
-                    study
-                        .observations
-                        .measures
-                        .select(&ensemble.measure_set)?
-                        .beside(study.covariates)
-                        .values
-                }
-            };
+            let values =
+                ensemble.covariates(&study.observations.measures, study.covariates)?.values;
             Ok((values.clone(), digest(&values)))
         };
         let covariates =

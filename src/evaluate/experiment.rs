@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::Result;
+use crate::curve::Frame;
 use crate::learn::stack::SuperLearner;
 use crate::learn::weak::WeakLearner;
 use crate::metric::SemiMetric;
@@ -70,9 +72,21 @@ pub struct Ensemble {
     pub measures: MeasureUse,
     /// The measures that are covariates.
     pub measure_set: Vec<String>,
+    /// Whether the dataset's covariates join them.
+    pub takes_covariates: bool,
 }
 
 impl Ensemble {
+    /// What the super-learner sees of each trial besides the members' probabilities.
+    pub fn covariates(&self, measures: &Frame, covariates: &Frame) -> Result<Frame> {
+        let own = measures.select(if self.measures == MeasureUse::SemiMetrics {
+            &[]
+        } else {
+            &self.measure_set
+        })?;
+        Ok(if self.takes_covariates { own.beside(covariates) } else { own })
+    }
+
     /// Whether this sees no curves, and so does not compete for `selected`.
     pub fn is_baseline(&self) -> bool {
         self.measures == MeasureUse::Only

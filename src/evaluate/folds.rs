@@ -7,6 +7,7 @@ use rand::seq::SliceRandom;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::data::natural_order;
 use crate::dataset::{Labels, Row};
 use crate::error::{excerpt, require};
 use crate::learn::{Problem, Split};
@@ -15,6 +16,7 @@ use crate::numeric::random::{Stream, stream};
 use crate::{Error, Result};
 
 const DEFAULT_OUTER: usize = 10;
+const DEFAULT_INNER: usize = 5;
 const MOST_SEEDS: usize = 1000;
 
 /// How the rows are divided for nested cross-validation.
@@ -25,8 +27,8 @@ pub struct FoldSettings {
     pub outer: Option<usize>,
     /// The column that gives each trial's outer fold, in place of `outer`.
     pub column: Option<String>,
-    /// The number of inner folds, on which models are tuned.
-    pub inner: usize,
+    /// The number of inner folds, on which models are tuned. By default 5.
+    pub inner: Option<usize>,
     /// Each seed is one repeat of the whole procedure.
     #[serde(deserialize_with = "lenient::list")]
     #[schemars(with = "lenient::List<u64>")]
@@ -35,11 +37,23 @@ pub struct FoldSettings {
 
 impl Default for FoldSettings {
     fn default() -> Self {
-        Self { outer: None, column: None, inner: 5, seeds: vec![1] }
+        Self { outer: None, column: None, inner: None, seeds: vec![1] }
     }
 }
 
 impl FoldSettings {
+    /// Lowers the default numbers of folds to what this many participants allow, as a survey with
+    /// few rated participants needs.
+    pub fn for_few(&self, participants: usize) -> Self {
+        let outer = self.outer.unwrap_or(DEFAULT_OUTER.min(participants).max(2));
+        let training = participants - participants.div_ceil(outer);
+        Self {
+            outer: Some(outer),
+            inner: self.inner.or(Some(DEFAULT_INNER.min(training).max(2))),
+            ..self.clone()
+        }
+    }
+
     /// Checks all that can be checked without the data.
     pub fn check(&self) -> Result<()> {
         require(
@@ -52,7 +66,11 @@ impl FoldSettings {
             "outer",
             "there must be at least 2 outer folds",
         )?;
-        require(self.inner >= 2, "inner", "there must be at least 2 inner folds")?;
+        require(
+            self.inner.is_none_or(|inner| inner >= 2),
+            "inner",
+            "there must be at least 2 inner folds",
+        )?;
         require(
             (1..=MOST_SEEDS).contains(&self.seeds.len()),
             "seeds",
@@ -69,6 +87,8 @@ pub struct Design {
     pub folds: Vec<String>,
     /// The problems, seed after seed.
     pub problems: Vec<Problem>,
+    /// All training rows with the first seed, for a model to keep.
+    pub whole: Problem,
 }
 
 impl Design {
@@ -79,7 +99,7 @@ impl Design {
         training_rows: usize,
         labels: &Labels,
     ) -> Result<Self> {
-        let divider = Divider { rows, labels, inner: settings.inner };
+        let divider = Divider { rows, labels, inner: settings.inner.unwrap_or(DEFAULT_INNER) };
         let all = (0..rows.len()).collect_vec();
         let fixed = match settings.column {
             _ if training_rows < rows.len() => {
@@ -102,7 +122,8 @@ impl Design {
             }
         }
         let numbered = || (1..=count).map(|fold| fold.to_string()).collect();
-        Ok(Self { folds: fixed.map_or_else(numbered, |(names, _)| names), problems })
+        let whole = divider.problem((settings.seeds[0], 0), all[training_rows..].to_vec())?;
+        Ok(Self { folds: fixed.map_or_else(numbered, |(names, _)| names), problems, whole })
     }
 
     /// The problems of each seed.
@@ -118,9 +139,7 @@ fn by_column(rows: &[Row]) -> Result<(Vec<String>, Vec<Vec<usize>>)> {
     if folds.len() < 2 {
         return Err(Error::input(format!("every trial is in fold `{}`", excerpt(name(0)))));
     }
-    let in_order = folds
-        .into_iter()
-        .sorted_by(|(a, _), (b, _)| alphanumeric_sort::compare_str(a, b).then(a.cmp(b)));
+    let in_order = folds.into_iter().sorted_by(|(a, _), (b, _)| natural_order(a, b));
     Ok(in_order.map(|(_, rows)| (name(rows[0]).to_owned(), rows)).unzip())
 }
 

@@ -4,8 +4,10 @@ mod ensembles;
 mod experiment;
 mod folds;
 mod matrices;
+mod prevalence;
 mod protocol;
 mod scores;
+mod uncertainty;
 mod weak;
 
 use ndarray::Array2;
@@ -20,8 +22,10 @@ use ensembles::Ensembles;
 pub use experiment::{Ensemble, Experiment, MeasureUse, Select, WeakModel};
 pub use folds::{Design, FoldSettings};
 pub use matrices::Matrices;
+pub use prevalence::{Interval, Rates, Share};
 pub use protocol::{Protocol, Round};
 pub use scores::{Score, Scorer, Scores};
+pub use uncertainty::{UNCERTAINTY, Uncertainty};
 pub use weak::Candidate;
 
 /// The id of the baseline that predicts the training rows' class shares.

@@ -65,7 +65,7 @@ pub struct Round {
     pub ranked: Vec<usize>,
     /// What each ensemble tried.
     pub selections: Vec<Selection>,
-    /// The ensemble with the best inner score.
+    /// The ensemble with the best inner score; the last baseline, where there is nothing else.
     pub selected: usize,
 }
 
@@ -88,7 +88,7 @@ impl Round {
         let competing = (0..ensembles.len()).filter(|&position| !ensembles[position].is_baseline());
         let selected = competing
             .reduce(|best, next| if beats(score(next), score(best)) { next } else { best });
-        Ok(Self { ranked, selected: selected.expect("an experiment has an ensemble"), selections })
+        Ok(Self { ranked, selected: selected.unwrap_or(ensembles.len() - 1), selections })
     }
 
     /// The round that decides a problem: its own, or the one that all share.

@@ -4,11 +4,15 @@ mod export;
 pub mod paper;
 pub mod records;
 pub mod summary;
+pub mod survey;
 mod table;
 
 use crate::evaluate::{Experiment, Outcome, Scores};
 pub use export::{CsvWriter, csv, file_name, latex, markdown};
 pub use table::{Cell, Table};
+
+/// The note under every table of simulated data.
+pub const SIMULATED: &str = "Simulated data: these figures say nothing about real respondents.";
 
 /// What a run found on one dataset.
 #[derive(Debug, Clone)]
@@ -41,13 +45,12 @@ impl Findings {
 
 /// What every table about these findings has to say.
 fn caveats<'a>(all: impl IntoIterator<Item = &'a Findings> + Clone) -> Vec<String> {
-    let simulated = "Simulated data: these figures say nothing about real respondents.";
     let optimistic = "Optimistic: the paper's protocol chooses weak learners on the test folds. \
                       Base claims on the nested scores.";
     let is_simulated = all.clone().into_iter().any(|findings| findings.simulated);
     let is_optimistic = all
         .into_iter()
         .any(|findings| findings.outcome.protocol == crate::evaluate::Protocol::Paper);
-    let notes = [is_simulated.then_some(simulated), is_optimistic.then_some(optimistic)];
+    let notes = [is_simulated.then_some(SIMULATED), is_optimistic.then_some(optimistic)];
     notes.into_iter().flatten().map(str::to_owned).collect()
 }

@@ -56,17 +56,17 @@ pub fn exclusions(sink: impl Write, exclusions: &[Exclusion]) -> io::Result<()> 
 }
 
 /// A frame of numbers, with some columns of text before it.
-pub fn frame<'a, const KEYS: usize>(
+pub fn frame<const KEYS: usize>(
     sink: impl Write,
     key_names: [&str; KEYS],
-    keys: impl IntoIterator<Item = [&'a str; KEYS]>,
+    keys: impl IntoIterator<Item = [impl AsRef<str>; KEYS]>,
     frame: &Frame,
 ) -> io::Result<()> {
     let header: Vec<&str> =
         key_names.into_iter().chain(frame.names.iter().map(String::as_str)).collect();
     let mut writer = CsvWriter::new(sink, &header)?;
     for (keys, values) in keys.into_iter().zip(frame.values.rows()) {
-        keys.iter().try_for_each(|key| writer.text(key))?;
+        keys.iter().try_for_each(|key| writer.text(key.as_ref()))?;
         values.iter().try_for_each(|&value| writer.number(value))?;
         writer.end_row()?;
     }

@@ -28,6 +28,14 @@ impl Table {
         }
     }
 
+    /// The same records with one more column before the others, which says the same in each row.
+    pub fn with_first_column(&self, heading: &str, text: &str) -> Self {
+        let mut table = self.clone();
+        table.header.insert(0, heading.to_owned());
+        table.rows.iter_mut().for_each(|row| row.insert(0, text.into()));
+        table
+    }
+
     /// Whether a column holds numbers, and so is set flush right.
     pub(super) fn is_numeric(&self, column: usize) -> bool {
         self.rows.iter().any(|row| matches!(row[column].value, Value::Number(_) | Value::Count(_)))
@@ -62,11 +70,13 @@ impl Cell {
         Self { italic: true, ..self }
     }
 
-    /// The cell as print shows it: numbers have four decimals.
+    /// The cell as print shows it: numbers below 100 have four decimals.
     pub(super) fn printed(&self) -> String {
         match &self.value {
             Value::Empty => String::new(),
             Value::Text(text) => text.replace(char::is_control, " "),
+            Value::Number(number) if number.abs() >= 1e6 => format!("{number:.2e}"),
+            Value::Number(number) if number.abs() >= 100.0 => format!("{number:.0}"),
             Value::Number(number) => format!("{number:.4}"),
             Value::Count(count) => count.to_string(),
         }

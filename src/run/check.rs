@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 
-use super::estimate;
 use super::job::{Job, changes};
+use super::{estimate, survey};
 use crate::Result;
+use crate::dataset::Kind;
 use crate::error::excerpt;
 use crate::evaluate::Matrices;
 use crate::machine::readable;
@@ -14,11 +15,28 @@ use crate::work::{Silent, Work};
 
 /// Reads and checks the data, and describes it and the work. Computes no distance.
 pub fn check(plan: &Plan, work: &Work) -> Result<String> {
-    let jobs = Job::load_all(plan, &Work::new(work.cache.clone(), &Silent))?;
+    let (quiet, mut jobs, mut descriptions) =
+        (Work::new(work.cache.clone(), &Silent), Vec::new(), Vec::new());
+    for (index, settings) in plan.spec().datasets.iter().enumerate() {
+        if settings.kind == Kind::Survey
+            && settings.ratings.is_none()
+            && settings.simulate.is_none()
+        {
+            let survey = survey::describe(settings, &survey::load_survey(plan, index, &quiet)?);
+            descriptions.push(format!("{survey}\n  `features` can run; `run` needs `ratings`\n"));
+            continue;
+        }
+        let job = Job::load(plan, index, &quiet)?;
+        let recipe = plan.models(index).recipe().map(|recipe| {
+            format!("\n# The default recipe. Paste it into the spec to change it.\n{recipe}")
+        });
+        descriptions.push(describe(&job, work) + &recipe.unwrap_or_default());
+        jobs.push(job);
+    }
     let needs = estimate::of_run(&jobs, work);
     needs.require(work, None)?;
     let [memory, cache, results] = [needs.memory, needs.cache, needs.results].map(readable);
-    let datasets = jobs.iter().map(|job| describe(job, work)).join("\n");
+    let datasets = descriptions.join("\n");
     Ok(format!(
         "{datasets}\nmemory: about {memory}\ndisk:   about {cache} more in the cache, {results} of results\n"
     ))
@@ -32,7 +50,7 @@ fn describe(job: &Job, work: &Work) -> String {
         .iter()
         .zip(job.labels.counts())
         .map(|(class, count)| format!("{} {count}", excerpt(class)));
-    let participants = match job.participants() {
+    let participants = match dataset.participants() {
         0 => "not named, so each trial stands alone".to_owned(),
         count => count.to_string(),
     };

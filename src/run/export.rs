@@ -6,29 +6,32 @@ use std::path::{Path, PathBuf};
 use itertools::{Itertools, izip};
 use ndarray_npy::WriteNpyExt;
 
-use super::estimate;
 use super::job::load_dataset;
 use super::output::{Output, folder_of};
+use super::survey::load_survey;
+use super::{estimate, survey};
 use crate::Result;
 use crate::curve::Frame;
-use crate::dataset::{Dataset, Needs};
+use crate::dataset::{Dataset, Kind, Needs};
 use crate::evaluate::Matrices;
 use crate::report::{file_name, records};
 use crate::spec::Plan;
 use crate::work::Work;
 
-fn load_all(plan: &Plan, derivative: usize, work: &Work) -> Result<Vec<Dataset>> {
-    let needs = Needs { labels: false, fold_column: None, derivative };
-    (0..plan.spec().datasets.len()).map(|index| load_dataset(plan, index, needs, work)).collect()
-}
-
-/// Writes each dataset's measures. Answers with the folders written to.
+/// Writes each dataset's measures, and a survey's features. Answers with the folders written to.
 pub fn features(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<PathBuf>> {
-    let (datasets, output) = (load_all(plan, 0, work)?, Output::open(out)?);
-    for (settings, dataset) in plan.spec().datasets.iter().zip(&datasets) {
-        let (folder, mut measures) = (folder_of(settings), dataset.raw_measures.clone());
+    let output = Output::open(out)?;
+    for (index, settings) in plan.spec().datasets.iter().enumerate() {
+        let folder = folder_of(settings);
+        if settings.kind == Kind::Survey {
+            let data = load_survey(plan, index, work)?;
+            work.timed("write", || survey::write_features(&data, &folder, &output))?;
+            continue;
+        }
+        let dataset = load_dataset(plan, index, Needs::default(), work)?;
+        let mut measures = dataset.raw_measures;
         if settings.personalise.is_some() {
-            let Frame { names, values } = dataset.observations.measures.clone();
+            let Frame { names, values } = dataset.observations.measures;
             measures = measures.beside(&Frame {
                 names: names.iter().map(|name| format!("{name}_personalised")).collect(),
                 values,
@@ -47,7 +50,16 @@ pub fn features(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<PathBuf>> {
 
 /// Writes each dataset's distance matrices. Answers with the folders written to.
 pub fn distances(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<PathBuf>> {
-    let datasets = load_all(plan, plan.highest_derivative(), work)?;
+    let load = |index| {
+        load_dataset(
+            plan,
+            index,
+            Needs { derivative: plan.models(index).highest_derivative(), ..Needs::default() },
+            work,
+        )
+    };
+    let datasets: Vec<Dataset> =
+        (0..plan.spec().datasets.len()).map(load).collect::<Result<_>>()?;
     let data = datasets.iter().map(|dataset| &dataset.observations).collect_vec();
     let metrics =
         data.iter().enumerate().map(|(index, data)| Ok(plan.experiment(index, data)?.metrics));

@@ -3,10 +3,11 @@
 use itertools::Itertools;
 
 use crate::Result;
-use crate::dataset::{Dataset, DatasetSettings, Labels, Needs};
+use crate::dataset::{Dataset, DatasetSettings, Exclusion, Labels, Needs};
 use crate::error::excerpt;
 use crate::evaluate::{Design, Experiment, Protocol, Study};
 use crate::report::Findings;
+use crate::report::survey::describe_agreement;
 use crate::spec::Plan;
 use crate::work::Work;
 
@@ -30,17 +31,31 @@ pub fn load_dataset(plan: &Plan, index: usize, needs: Needs, work: &Work) -> Res
     Ok(dataset)
 }
 
-/// The counts of exclusions by reason, and of repairs.
+/// The counts of exclusions by reason and of repairs, and a survey's raters.
 pub fn changes(dataset: &Dataset) -> Vec<String> {
-    let reasons = dataset
-        .exclusions
+    let survey = dataset.survey.iter();
+    let corrections =
+        survey.clone().flat_map(|data| data.survey.validation.corrections.described());
+    let agreement = survey.filter_map(|data| data.agreement).map(describe_agreement);
+    count_changes(&dataset.exclusions, corrections.chain(dataset.repairs.described()))
+        .into_iter()
+        .chain(agreement)
+        .collect()
+}
+
+/// A line for each reason to exclude, and for each kind of repair that was made.
+pub fn count_changes(
+    exclusions: &[Exclusion],
+    repairs: impl IntoIterator<Item = (usize, &'static str)>,
+) -> Vec<String> {
+    let reasons = exclusions
         .iter()
         .map(|exclusion| exclusion.reason.split([':', '(']).next().unwrap_or("").trim());
     let excluded = reasons
         .sorted()
         .dedup_with_count()
         .map(|(count, reason)| format!("{count} excluded: {reason}"));
-    let repairs = dataset.repairs.described().into_iter().filter(|(count, _)| *count > 0);
+    let repairs = repairs.into_iter().filter(|(count, _)| *count > 0);
     excluded.chain(repairs.map(|(count, what)| format!("{count} {what}"))).collect()
 }
 
@@ -49,20 +64,29 @@ impl<'a> Job<'a> {
         (0..plan.spec().datasets.len()).map(|index| Self::load(plan, index, work)).collect()
     }
 
-    fn load(plan: &'a Plan, index: usize, work: &Work) -> Result<Self> {
+    pub fn load(plan: &'a Plan, index: usize, work: &Work) -> Result<Self> {
         let (spec, settings) = (plan.spec(), &plan.spec().datasets[index]);
         let fold_column = spec.folds.column.as_deref().filter(|_| settings.test_path.is_none());
         let dataset = load_dataset(
             plan,
             index,
-            Needs { labels: true, fold_column, derivative: plan.highest_derivative() },
+            Needs {
+                labels: true,
+                fold_column,
+                derivative: plan.models(index).highest_derivative(),
+            },
             work,
         )?;
         let blame = |error| plan.blame(index, error);
         let labels = Labels::of(&dataset.rows, settings).map_err(blame)?;
         let experiment = plan.experiment(index, &dataset.observations)?;
+        let folds = if dataset.survey.is_some() {
+            spec.folds.for_few(dataset.participants())
+        } else {
+            spec.folds.clone()
+        };
         let design =
-            Design::new(&spec.folds, &dataset.rows, dataset.observations.training_rows, &labels)
+            Design::new(&folds, &dataset.rows, dataset.observations.training_rows, &labels)
                 .map_err(blame)?;
         let job = Self { settings, protocol: spec.protocol, dataset, experiment, labels, design };
         job.warnings().iter().for_each(|warning| work.progress.note(&format!("  {warning}")));
@@ -91,10 +115,6 @@ impl<'a> Job<'a> {
     pub fn study(&self) -> Study<'_> {
         let Dataset { observations, covariates, .. } = &self.dataset;
         Study { experiment: &self.experiment, observations, covariates, design: &self.design }
-    }
-
-    pub fn participants(&self) -> usize {
-        self.dataset.rows.iter().filter_map(|row| row.participant.as_ref()).unique().count()
     }
 
     /// The folds, in words.

@@ -5,6 +5,7 @@ mod estimate;
 mod export;
 mod job;
 mod output;
+mod survey;
 mod verify;
 
 use std::path::Path;
@@ -12,6 +13,7 @@ use std::path::Path;
 use serde_json::json;
 
 use crate::Result;
+use crate::evaluate::Uncertainty;
 use crate::report::{self, Findings, Table, paper, records, summary};
 use crate::spec::Plan;
 use crate::work::Work;
@@ -28,17 +30,39 @@ pub fn run(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<Table>> {
     let jobs = Job::load_all(plan, work)?;
     let output = Output::open(out)?;
     estimate::of_run(&jobs, work).require(work, Some(out))?;
-    let mut all = Vec::new();
+    let (mut all, mut main) = (Vec::new(), Vec::new());
     for job in &jobs {
         let findings = job.evaluate(work)?;
         work.timed("write", || write_dataset(job, &findings, &output))?;
+        main.push(summary::table(&findings));
+        if let Some(data) = &job.dataset.survey {
+            let model = Uncertainty::of(
+                &data.survey,
+                job.study(),
+                &job.dataset.rows,
+                &job.labels,
+                &findings.outcome,
+            )?;
+            survey::write_findings(job.settings, data, &findings.outcome, &model, &output)?;
+            main.push(report::survey::most_uncertain(&findings.title, &data.survey, &model));
+        }
         all.push(findings);
     }
-    let main: Vec<Table> = all.iter().map(summary::table).collect();
     work.timed("write", || {
-        write_table(&output, "summary", &main, &summary::records(&all))?;
-        write_table(&output, "table2", &paper::table2(&all), &paper::table2_records(&all))?;
-        write_table(&output, "table3", &paper::table3(&all), &paper::table3_records(&all))?;
+        output.tables(Path::new("summary"), &main, &summary::records(&all))?;
+        all.retain(|findings| !findings.experiment.weak.is_empty());
+        if !all.is_empty() {
+            output.tables(
+                Path::new("table2"),
+                &paper::table2(&all),
+                &paper::table2_records(&all),
+            )?;
+            output.tables(
+                Path::new("table3"),
+                &paper::table3(&all),
+                &paper::table3_records(&all),
+            )?;
+        }
         output.json("manifest.json", &manifest(plan, &jobs))
     })?;
     output.commit(work)?;
@@ -47,8 +71,7 @@ pub fn run(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<Table>> {
 
 fn write_dataset(job: &Job, findings: &Findings, output: &Output) -> Result<()> {
     let (folder, dataset) = (output::folder_of(job.settings), &job.dataset);
-    output
-        .write(folder.join("scores.csv"), |file| report::csv(&summary::scores(findings), file))?;
+    output.csv(folder.join("scores.csv"), &summary::scores(findings))?;
     output.write(folder.join("exclusions.csv"), |file| {
         records::exclusions(file, &dataset.exclusions)
     })?;
@@ -57,16 +80,9 @@ fn write_dataset(job: &Job, findings: &Findings, output: &Output) -> Result<()> 
     })
 }
 
-/// Writes tables for print, and the same figures as records.
-fn write_table(output: &Output, name: &str, printed: &[Table], records: &Table) -> Result<()> {
-    output.text(format!("{name}.md"), &report::markdown(printed))?;
-    output.text(format!("{name}.tex"), &report::latex(printed))?;
-    output.write(format!("{name}.csv"), |file| report::csv(records, file))
-}
-
 /// What was run, on what, and by which version.
 fn manifest(plan: &Plan, jobs: &[Job]) -> serde_json::Value {
-    let dataset = |job: &Job| {
+    let dataset = |(index, job): (usize, &Job)| {
         let ensembles = job
             .experiment
             .ensembles
@@ -80,10 +96,11 @@ fn manifest(plan: &Plan, jobs: &[Job]) -> serde_json::Value {
             "classes": job.labels.classes,
             "steps": job.dataset.observations.steps(),
             "outer_folds": job.design.folds.len(),
+            "models": plan.models(index),
             "semi_metrics": job.experiment.metrics.iter().map(|metric| &metric.id).collect::<Vec<_>>(),
             "ensembles": ensembles.collect::<Vec<_>>(),
         })
     };
-    let datasets: Vec<_> = jobs.iter().map(dataset).collect();
+    let datasets: Vec<_> = jobs.iter().enumerate().map(dataset).collect();
     json!({ "format": 1, "version": env!("CARGO_PKG_VERSION"), "spec": plan.spec(), "datasets": datasets })
 }

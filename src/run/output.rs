@@ -9,7 +9,7 @@ use serde::Serialize;
 use tempfile::TempDir;
 
 use crate::dataset::DatasetSettings;
-use crate::report::file_name;
+use crate::report::{self, Table, file_name};
 use crate::work::Work;
 use crate::{Error, Result};
 
@@ -79,6 +79,17 @@ impl Output {
 
     pub fn text(&self, path: impl AsRef<Path>, text: &str) -> Result<()> {
         self.write(path, |file| file.write_all(text.as_bytes()))
+    }
+
+    pub fn csv(&self, path: impl AsRef<Path>, table: &Table) -> Result<()> {
+        self.write(path, |file| report::csv(table, file))
+    }
+
+    /// Writes tables for print as Markdown and LaTeX, and the same figures as records in CSV.
+    pub fn tables(&self, stem: &Path, printed: &[Table], records: &Table) -> Result<()> {
+        self.text(stem.with_extension("md"), &report::markdown(printed))?;
+        self.text(stem.with_extension("tex"), &report::latex(printed))?;
+        self.csv(stem.with_extension("csv"), records)
     }
 
     pub fn json(&self, path: impl AsRef<Path>, value: &impl Serialize) -> Result<()> {

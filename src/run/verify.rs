@@ -11,8 +11,8 @@ use crate::spec::Plan;
 use crate::work::Work;
 use crate::{Error, Result};
 
-/// A file that is large, and so need not be stored.
-const OPTIONAL: &str = "predictions.csv";
+/// The files that are large, and so need not be stored.
+const OPTIONAL: [&str; 2] = ["predictions.csv", "uncertainty.csv"];
 
 /// Answers with a line for each score or file that differs from what is stored in `out`.
 pub fn verify(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<String>> {
@@ -42,7 +42,7 @@ pub fn verify(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<String>> {
                 Ok(stored) if stored == now => continue,
                 Ok(stored) if name == "scores.csv" => moved_scores(&stored, &now),
                 Ok(_) => Vec::new(),
-                Err(_) if name == OPTIONAL => continue,
+                Err(_) if OPTIONAL.iter().any(|optional| name == *optional) => continue,
                 Err(_) => vec!["is missing".to_owned()],
             };
             let changes = changes.into_iter().pad_using(1, |_| "differs".to_owned());

@@ -47,17 +47,6 @@ pub struct LearnerSettings {
 }
 
 impl LearnerSettings {
-    pub fn kncd() -> Self {
-        Self {
-            kind: LearnerKind::Kncd,
-            name: None,
-            on: vec![],
-            k: vec![],
-            bandwidths: vec![],
-            kernel: None,
-        }
-    }
-
     pub fn name(&self) -> &str {
         self.name.as_deref().unwrap_or(match self.kind {
             LearnerKind::Fknn => "fknn",

@@ -2,6 +2,7 @@
 
 mod diagnose;
 mod learners;
+mod models;
 mod semi_metrics;
 mod super_learners;
 
@@ -14,10 +15,11 @@ use serde::{Deserialize, Serialize};
 use crate::curve::Observations;
 use crate::dataset::DatasetSettings;
 use crate::error::require;
-use crate::evaluate::{Experiment, FoldSettings, MeasureUse, Protocol};
+use crate::evaluate::{Experiment, FoldSettings, Protocol};
 use crate::{Error, Result};
 use diagnose::Source;
 use learners::LearnerSettings;
+pub use models::Models;
 use semi_metrics::SemiMetricSet;
 use super_learners::SuperLearnerSettings;
 
@@ -52,35 +54,14 @@ impl Spec {
         format!("{:#}\n", generator.into_root_schema_for::<Self>().as_value())
     }
 
-    fn with_defaults(mut self) -> Self {
-        if self.semi_metrics.is_empty() {
-            self.semi_metrics.push(SemiMetricSet::paper());
-        }
-        if self.learners.is_empty() {
-            self.learners.push(LearnerSettings::kncd());
-        }
-        if self.super_learners.iter().all(|settings| settings.measures == [MeasureUse::Only]) {
-            self.super_learners.push(SuperLearnerSettings::linear());
-        }
-        self
-    }
-
     fn check(&self) -> Result<()> {
         require(!self.datasets.is_empty(), "dataset", "a spec needs a [[dataset]]")?;
         each("dataset", &self.datasets, DatasetSettings::check)?;
-        each("semi_metrics", &self.semi_metrics, SemiMetricSet::check)?;
-        each("learner", &self.learners, |learner| learner.check(&self.semi_metrics))?;
-        each("super_learner", &self.super_learners, SuperLearnerSettings::check)?;
+        self.datasets.iter().try_for_each(|dataset| Models::of(self, dataset).check())?;
         unique(
             "dataset",
             self.datasets.iter().map(|dataset| vec![dataset.name.trim().to_lowercase()]),
         )?;
-        unique(
-            "semi_metrics",
-            self.semi_metrics.iter().map(|set| Vec::from_iter(set.name.clone())),
-        )?;
-        unique("learner", self.learners.iter().map(|learner| vec![learner.name().to_owned()]))?;
-        unique("super_learner", self.super_learners.iter().map(SuperLearnerSettings::names))?;
         self.folds.check().map_err(|error| error.key("folds"))
     }
 }
@@ -125,8 +106,7 @@ impl Plan {
     /// Checks the text of a spec. Its paths are relative to the folder of `path`.
     pub fn parse(text: &str, path: impl Into<PathBuf>) -> Result<Self> {
         let source = Source { path: path.into(), text: text.to_owned() };
-        let spec =
-            toml::from_str::<Spec>(text).map_err(|error| source.explain(&error))?.with_defaults();
+        let spec = toml::from_str::<Spec>(text).map_err(|error| source.explain(&error))?;
         spec.check().map_err(|error| source.locate(error))?;
         Ok(Self { spec, source })
     }
@@ -141,32 +121,20 @@ impl Plan {
         self.source.path.parent().unwrap_or(Path::new(""))
     }
 
-    /// The highest derivative that a semi-metric looks at.
-    pub fn highest_derivative(&self) -> usize {
-        self.spec.semi_metrics.iter().flat_map(SemiMetricSet::derivatives).max().unwrap_or(0)
+    /// The models for one of the datasets as the spec would list them, defaults included.
+    pub fn models(&self, dataset: usize) -> Models {
+        Models::of(&self.spec, &self.spec.datasets[dataset])
     }
 
     /// The models for one of the datasets. Presets give those semi-metrics that fit its data.
     pub fn experiment(&self, dataset: usize, data: &Observations) -> Result<Experiment> {
-        let resolve = || {
-            let (spec, settings) = (&self.spec, &self.spec.datasets[dataset]);
-            if let Some(areas) = &settings.areas {
-                areas
-                    .resolve(&data.channels)
-                    .map_err(|error| error.key("areas").within("dataset", dataset))?;
-            }
-            let sets = each("semi_metrics", &spec.semi_metrics, |set| set.resolve(settings, data))?;
-            let metrics =
-                sets.iter().flatten().unique_by(|metric| &metric.id).cloned().collect_vec();
-            let learners = spec.learners.iter();
-            let weak = learners
-                .flat_map(|learner| learner.resolve(&spec.semi_metrics, &sets, &metrics))
-                .collect_vec();
-            let ensembles =
-                each("super_learner", &spec.super_learners, |s| s.resolve(&weak, &metrics, data))?;
-            Ok(Experiment { metrics, weak, ensembles: ensembles.concat() })
-        };
-        resolve().map_err(|error| self.source.locate(error))
+        let settings = &self.spec.datasets[dataset];
+        if let Some(areas) = &settings.areas {
+            areas
+                .resolve(&data.channels)
+                .map_err(|error| self.blame(dataset, error.key("areas")))?;
+        }
+        self.models(dataset).resolve(settings, data).map_err(|error| self.source.locate(error))
     }
 
     /// Shows the line of the spec that an error about one of its datasets blames.

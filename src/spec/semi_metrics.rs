@@ -49,10 +49,6 @@ fn names_schema(_: &mut SchemaGenerator) -> Schema {
 }
 
 impl SemiMetricSet {
-    pub fn paper() -> Self {
-        Self { preset: Some(Preset::Paper), ..Self::default() }
-    }
-
     pub fn derivatives(&self) -> Vec<usize> {
         match (&self.derivatives[..], self.preset) {
             ([], Some(Preset::Paper)) => vec![0, 1, 2],

@@ -6,10 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{check_grid, rising};
 use crate::curve::{Observations, PAPER_MEASURES};
+use crate::dataset::Kind;
 use crate::error::require;
-use crate::evaluate::{Ensemble, MAJORITY, MeasureUse, SELECTED, Select, WeakModel};
+use crate::evaluate::{Ensemble, MAJORITY, MeasureUse, SELECTED, Select, UNCERTAINTY, WeakModel};
 use crate::learn::stack::SuperLearner;
 use crate::metric::SemiMetric;
+use crate::survey::model_features;
 use crate::{Result, lenient};
 
 /// What model ids call all learners together.
@@ -44,7 +46,7 @@ pub struct SuperLearnerSettings {
     #[serde(default = "type_one", deserialize_with = "lenient::list")]
     #[schemars(with = "lenient::List<MeasureUse>")]
     pub measures: Vec<MeasureUse>,
-    /// The measures for `covariates` and `only`. By default the paper's ten.
+    /// The measures for `covariates` and `only`. By default the paper's ten, or a survey's item features.
     measure_set: Option<Vec<String>>,
     /// How members are chosen. By default `all` for a linear ensemble, else `forward`.
     select: Option<Select>,
@@ -64,6 +66,8 @@ pub struct SuperLearnerSettings {
     #[serde(default, deserialize_with = "lenient::list")]
     #[schemars(with = "lenient::List<f64>")]
     shrinkage: Vec<f64>,
+    /// Logistic: a feature that correlates more than this with an earlier one is dropped.
+    max_correlation: Option<f64>,
 }
 
 fn type_one() -> Vec<MeasureUse> {
@@ -86,8 +90,8 @@ pub fn check_name(name: Option<&str>) -> Result<()> {
 }
 
 impl SuperLearnerSettings {
-    pub fn linear() -> Self {
-        toml::from_str("kind = 'linear'").expect("only the kind is needed")
+    pub fn is_uncertainty_model(&self) -> bool {
+        self.name.as_deref() == Some(UNCERTAINTY)
     }
 
     pub fn check(&self) -> Result<()> {
@@ -107,6 +111,15 @@ impl SuperLearnerSettings {
         )?;
         let message = "`measure_set` needs `measures = [\"covariates\"]` or `[\"only\"]`";
         require(has_covariates || self.measure_set.is_none(), "measure_set", message)?;
+        let is_logistic_baseline = kind == Logistic && *measures == [MeasureUse::Only];
+        let message = "the name `uncertainty` is for a logistic model with `measures = \"only\"`";
+        require(!self.is_uncertainty_model() || is_logistic_baseline, "name", message)?;
+        check_grid(
+            "max_correlation",
+            self.max_correlation.as_slice(),
+            kind == Logistic,
+            (|r| (0.0..=1.0).contains(r), "from 0 to 1"),
+        )?;
         let up_to = |most: usize| move |count: &usize| (1..=most).contains(count);
         check_grid(
             "trees",
@@ -167,7 +180,9 @@ impl SuperLearnerSettings {
         }
         match self.kind {
             SuperLearnerKind::Linear => SuperLearner::Linear,
-            SuperLearnerKind::Logistic => SuperLearner::Logistic,
+            SuperLearnerKind::Logistic => {
+                SuperLearner::Logistic { max_correlation: self.max_correlation.unwrap_or(1.0) }
+            }
             SuperLearnerKind::Forest => SuperLearner::Forest {
                 trees: or(&self.trees, &[500]),
                 features_per_split: rising(&self.features_per_split),
@@ -185,13 +200,20 @@ impl SuperLearnerSettings {
         &self,
         weak: &[WeakModel],
         metrics: &[SemiMetric],
+        kind: Kind,
         data: &Observations,
     ) -> Result<Vec<Ensemble>> {
         let available = PAPER_MEASURES
             .map(str::to_owned)
             .into_iter()
             .filter(|name| data.measures.names.contains(name));
-        let measure_set = self.measure_set.clone().unwrap_or_else(|| available.collect());
+        let usual = || if kind == Kind::Survey { model_features() } else { available.collect() };
+        let measure_set = self.measure_set.clone().unwrap_or_else(usual);
+        require(
+            !self.is_uncertainty_model() || !measure_set.is_empty(),
+            "measure_set",
+            "the uncertainty model needs measures",
+        )?;
         data.measures.select(&measure_set).map_err(|error| error.key("measure_set"))?;
         let is_linear = self.kind == SuperLearnerKind::Linear;
         let ensemble = |(owner, &measures): (&str, &MeasureUse)| {
@@ -221,9 +243,15 @@ impl SuperLearnerSettings {
                 }),
                 measures,
                 measure_set: measure_set.clone(),
+                takes_covariates: measures != MeasureUse::SemiMetrics
+                    && !self.is_uncertainty_model(),
             }
         };
-        let owners = weak.iter().map(|model| if self.pool { POOL } else { &model.name }).unique();
+        let owners = weak
+            .iter()
+            .map(|model| if self.pool { POOL } else { &model.name })
+            .unique()
+            .pad_using(1, |_| POOL);
         Ok(iproduct!(owners, &self.measures)
             .map(ensemble)
             .unique_by(|ensemble| ensemble.id.clone())

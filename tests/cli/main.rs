@@ -7,4 +7,5 @@ mod learning;
 mod outputs;
 mod shared;
 mod support;
+mod surveys;
 mod trajectories;

@@ -80,5 +80,5 @@ fn results_go_to_a_folder_named_after_the_spec() {
         manifest["datasets"][0]["files"][0]["sha256"][0],
         curvestack::data::sha256(&sandbox.path("data.csv")).unwrap()
     );
-    assert_eq!(manifest["spec"]["learner"][0]["kind"], "kncd");
+    assert_eq!(manifest["datasets"][0]["models"]["learner"][0]["kind"], "kncd");
 }

@@ -62,7 +62,7 @@ impl<'a> Identity<'a> {
         self.write_id(&table.row, &mut id);
         legible(&id).map_err(|error| error.at(&place))?;
         let cells = (0..self.cells.len()).map(|at| self.cell(table, at)).collect::<Result<_>>()?;
-        Ok(Trial { id, place, cells, curve: Curve::empty(channels) })
+        Ok(Trial::new(id, place, cells, Curve::empty(channels)))
     }
 }
 

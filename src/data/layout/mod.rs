@@ -32,6 +32,8 @@ pub enum Layout {
     Wide,
     /// The text format of the UEA and UCR archives.
     Ts,
+    /// The files of the uncertainty paper's LimeSurvey tracker.
+    Limesurvey,
 }
 
 /// A column that the spec names.
@@ -74,6 +76,12 @@ impl Request {
         self.texts.iter().chain(&self.numbers).chain(&self.times)
     }
 
+    /// A request for nothing but these columns, from a file that was saved in the same way.
+    pub fn only(&self, texts: Vec<Column>) -> Self {
+        let (id, channels, numbers, times) = Default::default();
+        Self { id, time: None, channels, texts, numbers, times, ..*self }
+    }
+
     pub(super) fn column_names(&self) -> impl Iterator<Item = &str> {
         let samples = self.time.iter().chain(self.channels.iter().map(|(_, column)| column));
         self.id.iter().chain(self.cells()).chain(samples).map(|column| column.name.as_str())
@@ -84,7 +92,7 @@ impl Request {
     }
 
     /// The positions of the time column and of each channel's.
-    fn sample_columns(&self, table: &Table) -> Result<(Option<usize>, Vec<usize>)> {
+    pub(super) fn sample_columns(&self, table: &Table) -> Result<(Option<usize>, Vec<usize>)> {
         let time = self.time.as_ref().map(|column| table.find(column)).transpose()?;
         let channels = self.channels.iter().map(|(_, column)| table.find(column));
         Ok((time, channels.collect::<Result<_>>()?))
@@ -95,7 +103,7 @@ impl Request {
         Trials {
             channels: self.channels.iter().map(|(name, _)| name.clone()).collect(),
             columns: self.cells().map(|column| column.name.clone()).collect(),
-            trials: Vec::new(),
+            ..Trials::default()
         }
     }
 }
@@ -126,7 +134,7 @@ pub fn read(files: &[PathBuf], request: &Request) -> Result<Trials> {
             return Err(error.at(trial.whereabouts()).help(help));
         }
     }
-    all.trials.sort_by(|a, b| alphanumeric_sort::compare_str(&a.id, &b.id).then(a.id.cmp(&b.id)));
+    all.trials.sort_by(|a, b| super::natural_order(&a.id, &b.id));
     Ok(all)
 }
 
@@ -136,6 +144,9 @@ fn read_file(path: &Path, request: &Request) -> Result<Trials> {
         Layout::Lists => lists::read(Table::open(path, request)?, request),
         Layout::Wide => wide::read(Table::open(path, request)?, request),
         Layout::Ts => ts::read(path, request),
+        Layout::Limesurvey => {
+            Err(Error::input("this layout needs `kind = \"survey\"`").key("layout"))
+        }
     }
 }
 

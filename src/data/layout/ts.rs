@@ -1,13 +1,13 @@
 //! The `.ts` format: `@` header lines, then a line per curve with `:` between the channels.
 
-use std::io::{BufRead, BufReader};
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::identity::legible;
 use super::{Request, default_channel_names};
 use crate::data::number::{Decimal, Numbers};
-use crate::data::table::open_text;
+use crate::data::table::each_line;
 use crate::data::{Curve, Place, Trial, Trials, limits};
 use crate::error::{excerpt, list};
 use crate::{Error, Result};
@@ -33,27 +33,22 @@ pub fn read(path: &Path, request: &Request) -> Result<Trials> {
         return Err(Error::unknown("column in a .ts file called", &column.name, &[TS_LABEL])
             .key(column.key));
     }
-    let mut reader = BufReader::new(open_text(path, request.encoding)?);
     let mut numbers = request.numbers(Decimal::Point);
-    let (mut header, mut all, mut text) = (Header::default(), request.no_trials(), String::new());
-    let file: Arc<Path> = Arc::from(path);
-    for line in 1.. {
-        text.clear();
-        reader.get_mut().used = 0;
-        if reader.read_line(&mut text).map_err(|cause| Error::unreadable(path, cause))? == 0 {
-            break;
-        }
-        let (text, place) = (text.trim(), Place { file: file.clone(), line });
+    let (mut header, mut all, file) =
+        (Header::default(), request.no_trials(), Arc::<Path>::from(path));
+    each_line(path, request.encoding, |text, line| {
         if text.is_empty() || text.starts_with(['#', '%']) {
         } else if header.ended {
-            let (curve, label) = header.row(text, &mut numbers).map_err(|e| e.at(&place))?;
-            limits::TRIALS.check(all.trials.len() + 1).map_err(|error| error.at(&place))?;
-            let cells = vec![label.to_owned(); all.columns.len()];
-            all.trials.push(Trial { id: String::new(), place, cells, curve });
+            let (curve, label) = header.row(text, &mut numbers)?;
+            limits::TRIALS.check(all.trials.len() + 1)?;
+            let (place, cells) =
+                (Place { file: file.clone(), line }, vec![label.to_owned(); all.columns.len()]);
+            all.trials.push(Trial::new(String::new(), place, cells, curve));
         } else {
-            header.read(text).map_err(|error| error.at(&place))?;
+            header.read(text)?;
         }
-    }
+        Ok(ControlFlow::Continue(()))
+    })?;
     if !all.columns.is_empty() && header.classes.is_none() {
         let message = "expected labels, found no `@classLabel true`";
         return Err(Error::input(message)

@@ -12,7 +12,7 @@ use super::number::{Decimal, Numbers};
 use super::{Column, Place, Request};
 use crate::error::excerpt;
 use crate::{Error, Result};
-pub use text::open_text;
+pub use text::{each_line, open_text};
 
 /// The header is looked for this far down, under titles and notes.
 const HEADER_SEARCH: usize = 50;

@@ -1,7 +1,8 @@
 //! Text files, plain or gzipped, and the delimited tables in them.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use csv::StringRecord;
@@ -58,6 +59,29 @@ pub fn open_text(
         .strip_bom(true)
         .build(bytes);
     Ok(Bounded::new(Box::new(text), limits::ROW_BYTES))
+}
+
+/// Shows `visit` each line of a text file, trimmed, with its number. Errors get the line's place.
+pub fn each_line(
+    path: &Path,
+    encoding: Option<&'static Encoding>,
+    mut visit: impl FnMut(&str, u64) -> Result<ControlFlow<()>>,
+) -> Result<()> {
+    let (mut reader, mut text) = (BufReader::new(open_text(path, encoding)?), String::new());
+    for line in 1.. {
+        text.clear();
+        reader.get_mut().used = 0;
+        let is_end =
+            reader.read_line(&mut text).map_err(|cause| Error::unreadable(path, cause))? == 0;
+        if is_end
+            || visit(text.trim(), line)
+                .map_err(|error| error.at(format!("{}, line {line}", path.display())))?
+                .is_break()
+        {
+            break;
+        }
+    }
+    Ok(())
 }
 
 /// The rows of a CSV file or one of its kin.

@@ -22,22 +22,46 @@ const RESOLUTION: f64 = 1.0 / 16384.0;
 /// A fitted logistic regression.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Logistic {
-    /// Each feature's mean and standard deviation in the training rows.
-    scales: Vec<(f64, f64)>,
+    /// Each feature's mean and standard deviation in the training rows; `None` if it was dropped.
+    scales: Vec<Option<(f64, f64)>>,
     /// For each class, the intercept and each standardised feature's coefficient.
     /// Of two classes, the first has only zeros.
-    pub coefficients: Vec<(f64, Vec<f64>)>,
+    coefficients: Vec<(f64, Vec<f64>)>,
 }
 
 impl Logistic {
-    /// Fits on labels in which each of two or more `classes` occurs.
-    pub fn fit(features: ArrayView2<f64>, labels: &[usize], classes: usize) -> Result<Self> {
+    /// Fits on labels in which each of two or more `classes` occurs. Drops a feature that is
+    /// constant, or whose correlation with an earlier one is larger in size than `most_correlation`.
+    pub fn fit(
+        features: ArrayView2<f64>,
+        labels: &[usize],
+        classes: usize,
+        most_correlation: f64,
+    ) -> Result<Self> {
         let scale = |values: Vec<f64>| {
-            let spread = standard_deviation(&values).filter(|&spread| spread > 0.0);
-            (mean(values).unwrap_or(0.0), spread.unwrap_or(f64::MAX))
+            Some((
+                mean(values.iter().copied())?,
+                standard_deviation(&values).filter(|&spread| spread > 0.0)?,
+            ))
         };
         let scales = features.columns().into_iter().map(|column| scale(column.to_vec())).collect();
         let mut model = Self { scales, coefficients: Vec::new() };
+        let mut kept: Vec<Vec<f64>> = Vec::new();
+        for (feature, column) in model
+            .standardise(features)
+            .columns()
+            .into_iter()
+            .enumerate()
+            .filter(|_| most_correlation < 1.0)
+        {
+            let column = column.to_vec();
+            match kept.iter().any(|earlier| {
+                dot(earlier, &column).abs() > most_correlation * (labels.len() - 1) as f64
+            }) {
+                true => model.scales[feature] = None,
+                false => kept.push(column),
+            }
+        }
         let data = DatasetBase::new(model.standardise(features), Array1::from(labels.to_vec()));
         let failed = |cause| Error::failure(format!("logistic regression failed: {cause}"));
         let round = |value: f64| (value / RESOLUTION).round() * RESOLUTION + 0.0;
@@ -87,9 +111,20 @@ impl Logistic {
         all
     }
 
+    /// The last class's intercept and coefficients, with `None` for the features that were dropped.
+    /// Of two classes, these are its log odds.
+    pub fn log_odds(&self) -> (f64, Vec<Option<f64>>) {
+        let (intercept, slopes) = &self.coefficients[self.coefficients.len() - 1];
+        (
+            *intercept,
+            slopes.iter().zip(&self.scales).map(|(&slope, scale)| scale.map(|_| slope)).collect(),
+        )
+    }
+
     fn standardise(&self, features: ArrayView2<f64>) -> Array2<f64> {
         let standard = |(row, column): (usize, usize)| {
-            (features[[row, column]] - self.scales[column].0) / self.scales[column].1
+            self.scales[column]
+                .map_or(0.0, |(mean, spread)| (features[[row, column]] - mean) / spread)
         };
         Array2::from_shape_fn(features.dim(), standard)
     }

@@ -25,7 +25,10 @@ pub enum SuperLearner {
     /// Weights on the simplex that minimise the Brier score.
     Linear,
     /// Logistic regression with a light penalty.
-    Logistic,
+    Logistic {
+        /// A feature that correlates more than this with an earlier one is dropped.
+        max_correlation: f64,
+    },
     /// A random forest.
     Forest {
         /// The numbers of trees.
@@ -50,7 +53,9 @@ enum Method {
     /// With nothing to combine: the only member, or else the class shares.
     Plain,
     Linear,
-    Logistic,
+    Logistic {
+        max_correlation: f64,
+    },
     Forest(Planting),
     Boosting(Boosting),
 }
@@ -103,7 +108,7 @@ impl SuperLearner {
     pub fn trees_per_fit(&self) -> usize {
         let most = |trees: &[usize]| trees.last().copied().unwrap_or(0);
         match self {
-            Self::Linear | Self::Logistic => 0,
+            Self::Linear | Self::Logistic { .. } => 0,
             Self::Forest { trees, features_per_split } => {
                 most(trees) * features_per_split.len().max(1)
             }
@@ -120,7 +125,9 @@ impl SuperLearner {
                 (vec![Method::Plain], &[0])
             }
             Self::Linear => (vec![Method::Linear], &[0]),
-            Self::Logistic => (vec![Method::Logistic], &[0]),
+            &Self::Logistic { max_correlation } => {
+                (vec![Method::Logistic { max_correlation }], &[0])
+            }
             Self::Forest { trees, features_per_split } => {
                 let root = [inputs.features().isqrt()];
                 let counts =
@@ -186,6 +193,11 @@ impl Stack {
         widen(among_present.view(), &self.present, inputs.classes)
     }
 
+    /// The regression, if this is one.
+    pub fn logistic(&self) -> Option<&Logistic> {
+        if let Rule::Logistic(model) = &self.rule { Some(model) } else { None }
+    }
+
     /// The members' weights, if this is a linear ensemble.
     pub fn weights(&self) -> Option<&[f64]> {
         if let Rule::Weights(weights) = &self.rule { Some(weights) } else { None }
@@ -225,9 +237,12 @@ impl Lesson {
         let rule = match method {
             Method::Plain if inputs.members.len() == 1 => Rule::Weights(vec![1.0]),
             Method::Linear => Rule::Weights(linear::fit(inputs, &self.labels)?),
-            Method::Logistic if classes > 1 => {
-                Rule::Logistic(Logistic::fit(inputs.design(&self.medians).view(), ranks, classes)?)
-            }
+            Method::Logistic { max_correlation } if classes > 1 => Rule::Logistic(Logistic::fit(
+                inputs.design(&self.medians).view(),
+                ranks,
+                classes,
+                max_correlation,
+            )?),
             Method::Forest(planting) if classes > 1 => Rule::Forest(Forest::fit(
                 planting,
                 &self.columns(inputs),

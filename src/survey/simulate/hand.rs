@@ -55,11 +55,13 @@ pub struct Hand<'a> {
     pub time: f64,
     pub at: Point,
     pub log: Curve,
+    /// The samples of the log that are presses.
+    pub presses: Vec<usize>,
 }
 
 impl<'a> Hand<'a> {
     pub fn new(habits: &'a Habits, rng: &'a mut Stream, at: Point) -> Self {
-        Self { habits, rng, time: 0.0, at, log: Curve::empty(2) }
+        Self { habits, rng, time: 0.0, at, log: Curve::empty(2), presses: Vec::new() }
     }
 
     pub fn chance(&mut self, probability: f64) -> bool {
@@ -101,6 +103,7 @@ impl<'a> Hand<'a> {
     /// Presses the button where the pointer is.
     pub fn click(&mut self) {
         self.wait(180.0 * self.habits.moving);
+        self.presses.push(self.log.samples());
         self.log.push(self.time.round(), self.at.map(f64::round));
     }
 

@@ -34,3 +34,22 @@ fn the_example_specs_run() {
         assert!(sandbox.score(spec, "selected", "accuracy") > to_beat);
     }
 }
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_example_survey_gives_the_reference_items() {
+    let sandbox = Sandbox::empty();
+    run_spec(&sandbox, "features", "survey-example");
+    let reference = read_csv(&path("reference/survey_example/items.csv"));
+    for (found, expected) in itertools::zip_eq(sandbox.csv("out/survey/items.csv"), reference) {
+        for (name, value) in &expected {
+            let is_close =
+                value.parse().is_ok_and(|value: f64| (number(&found, name) - value).abs() <= 1e-6);
+            assert!(
+                is_close || found[name] == *value,
+                "{name} is {}, not {value}, in {found:?}",
+                found[name]
+            );
+        }
+    }
+}

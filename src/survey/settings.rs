@@ -1,0 +1,83 @@
+//! What a spec says about a survey's analysis.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::error::require;
+
+/// The thresholds of the survey features. The defaults are the paper's.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct Thresholds {
+    /// A rest this long is a pause, and ends a stroke.
+    pub pause_ms: f64,
+    /// A shorter visit with no press is a zapp.
+    pub zapp_ms: f64,
+    /// An interaction this many times as long as the participant's mean is an abandon.
+    pub abandon_factor: f64,
+    /// An overview goes further ahead than this share of the items.
+    pub overview_share: f64,
+    /// A log with fewer moves for each press is from a touch device.
+    pub moves_per_press: f64,
+    /// A stroke's spline is sampled at this many mean intervals.
+    pub time_step_factor: f64,
+}
+
+impl Default for Thresholds {
+    fn default() -> Self {
+        Self {
+            pause_ms: 1000.0,
+            zapp_ms: 100.0,
+            abandon_factor: 10.0,
+            overview_share: 0.25,
+            moves_per_press: 2.0,
+            time_step_factor: 1.0,
+        }
+    }
+}
+
+impl Thresholds {
+    pub(crate) fn check(&self) -> Result<()> {
+        [
+            ("pause_ms", self.pause_ms, 1.0),
+            ("zapp_ms", self.zapp_ms, 0.0),
+            ("abandon_factor", self.abandon_factor, 1.0),
+            ("overview_share", self.overview_share, 0.0),
+            ("moves_per_press", self.moves_per_press, 0.0),
+            ("time_step_factor", self.time_step_factor, 0.01),
+        ]
+        .iter()
+        .try_for_each(|(key, value, least)| {
+            require(
+                value >= least && value.is_finite(),
+                key,
+                format!("`{key}` must be {least} or more"),
+            )
+        })
+    }
+}
+
+/// How many options the items have.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(
+    untagged,
+    expecting = "expected a number for all items, or one for each, as in { q1 = 5, q2 = 7 }"
+)]
+pub enum OptionCounts {
+    /// The same for all.
+    All(usize),
+    /// By item. An item that is not listed has as many as anyone pointed at.
+    Each(BTreeMap<String, usize>),
+}
+
+impl OptionCounts {
+    pub(super) fn of(&self, item: &str) -> Option<usize> {
+        match self {
+            Self::All(count) => Some(*count),
+            Self::Each(counts) => counts.get(item).copied(),
+        }
+    }
+}
