@@ -1,9 +1,12 @@
 //! All that a semi-metric may look at.
 
+use itertools::Itertools;
 use ndarray::Array3;
 use serde::{Deserialize, Serialize};
 
 use super::Frame;
+use super::personalise::FEWEST_TRIALS;
+use crate::{Error, Result};
 
 /// Prepared trials, without their ids and labels.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -14,6 +17,8 @@ pub struct Observations {
     pub derivatives: Vec<Array3<f64>>,
     /// The measures, personalised if the spec says so.
     pub measures: Frame,
+    /// For each trial, a number that its participant's trials share, if participants are named.
+    pub participants: Option<Vec<usize>>,
     /// How many of the first trials a step that reads no labels may be fitted on.
     /// The others come from a test file.
     pub training_rows: usize,
@@ -23,6 +28,20 @@ impl Observations {
     /// The number of trials.
     pub fn rows(&self) -> usize {
         self.measures.values.nrows()
+    }
+
+    /// One derivative of the curves.
+    pub fn derivative(&self, order: usize) -> Result<&Array3<f64>> {
+        self.derivatives
+            .get(order)
+            .ok_or_else(|| Error::input(format!("derivative {order} was not prepared")))
+    }
+
+    /// Whether each participant has enough trials for z-scores among them.
+    pub fn has_trials_for_z_scores(&self) -> bool {
+        self.participants
+            .as_ref()
+            .is_some_and(|all| all.iter().counts().values().all(|&trials| trials >= FEWEST_TRIALS))
     }
 
     /// The number of steps of each curve.

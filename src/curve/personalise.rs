@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::numeric::stats::{dot, mean, standard_deviation};
+use crate::numeric::stats::{add_scaled, dot, mean, standard_deviation};
 
 /// The trials that a participant needs for z-scores among them.
 pub const FEWEST_TRIALS: usize = 5;
@@ -35,20 +35,17 @@ impl Regression {
         // Gram-Schmidt, keeping for each new direction the weights of the columns that make it.
         let mut directions: Vec<(Vec<f64>, Vec<f64>)> = Vec::new();
         let mut fit = vec![0.0; count + 1];
-        let add = |to: &mut [f64], values: &[f64], factor: f64| {
-            to.iter_mut().zip(values).for_each(|(sum, value)| *sum += factor * value);
-        };
         for (at, mut column) in columns.into_iter().enumerate() {
             let size = dot(&column, &column);
             let mut weights = vec![0.0; count + 1];
             weights[at] = 1.0;
             for (direction, its_weights) in &directions {
                 let overlap = dot(&column, direction) / dot(direction, direction);
-                add(&mut column, direction, -overlap);
-                add(&mut weights, its_weights, -overlap);
+                add_scaled(&mut column, direction, -overlap);
+                add_scaled(&mut weights, its_weights, -overlap);
             }
             if dot(&column, &column) > 1e-20 * size {
-                add(&mut fit, &weights, dot(targets, &column) / dot(&column, &column));
+                add_scaled(&mut fit, &weights, dot(targets, &column) / dot(&column, &column));
                 directions.push((column, weights));
             }
         }

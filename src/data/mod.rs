@@ -4,6 +4,7 @@ pub mod events;
 mod layout;
 pub mod limits;
 mod number;
+pub mod square;
 mod table;
 mod trial;
 

@@ -122,6 +122,7 @@ impl Dataset {
             derivatives: normalise(&trials, settings.kind, steps, needs.derivative)?,
             channels,
             measures: frame(|trial| &trial.personalised),
+            participants: number_participants(&trials),
             training_rows,
         };
         Ok(Self {
@@ -153,6 +154,14 @@ fn tell_ids_apart(training: &mut Sifted, test: &mut Sifted) {
     while test.ids().any(|id| taken.contains(id)) {
         test.ids().for_each(|id| id.insert_str(0, "test/"));
     }
+}
+
+fn number_participants(trials: &[Prepared]) -> Option<Vec<usize>> {
+    let mut names = crate::data::events::Names::default();
+    trials
+        .iter()
+        .map(|trial| Some(names.number(trial.row.participant.as_ref()?) as usize))
+        .collect()
 }
 
 fn default_steps(kind: Kind, training: &[Prepared]) -> usize {

@@ -34,8 +34,7 @@ impl<'a> Matrices<'a> {
         let derivatives: Vec<_> = (0..data.derivatives.len()).into_par_iter().map(digest).collect();
         let key = |metric: &SemiMetric| {
             let curves = metric.derivative.and_then(|order| derivatives.get(order));
-            let measures = data.measures.select(metric.measures()).ok();
-            Key::new(Shelf::Matrices, &(metric.definition(), curves, measures, data.training_rows))
+            Key::new(Shelf::Matrices, &(metric.definition(data), curves, data.training_rows))
         };
         Self { data, metrics, keys: metrics.iter().map(key).collect() }
     }
@@ -93,7 +92,7 @@ impl<'a> Matrices<'a> {
         Ok(visited)
     }
 
-    fn fetch(&self, metric: usize, cost: u64, work: &Work) -> Result<Matrix> {
+    pub(super) fn fetch(&self, metric: usize, cost: u64, work: &Work) -> Result<Matrix> {
         let (key, rows) = (self.keys[metric], self.data.rows());
         let left = AtomicU64::new(Matrix::pairs(rows) as u64);
         let advance = |pairs: u64| {
@@ -110,7 +109,7 @@ impl<'a> Matrices<'a> {
                 matrix
             }
             None => {
-                let matrix = self.metrics[metric].matrix(self.data, &advance)?;
+                let matrix = self.metrics[metric].matrix(self.data, None, &advance)?;
                 work.cache.write(key, matrix.triangle())?;
                 work.record(|ledger| ledger.matrices_computed += 1);
                 matrix

@@ -69,7 +69,11 @@ pub fn tune(study: Study, protocols: &[Protocol], work: &Work) -> Result<Vec<Vec
     let open = (0..jobs.len())
         .filter(|&job| results[job].is_none())
         .into_group_map_by(|&job| weak[jobs[job].weak].metric);
-    let wanted = open.keys().copied().sorted().collect_vec();
+    let (refitted, wanted): (Vec<usize>, Vec<usize>) = open
+        .keys()
+        .copied()
+        .sorted()
+        .partition(|&metric| study.experiment.metrics[metric].reads_labels());
     let problems: usize = open.values().flatten().map(|&job| jobs[job].problems.len()).sum();
     let cost = COST_PER_PROBLEM * (problems / wanted.len().max(1)) as u64;
     let tune = |job: usize, matrix: &Matrix| {
@@ -85,6 +89,19 @@ pub fn tune(study: Study, protocols: &[Protocol], work: &Work) -> Result<Vec<Vec
         matrices.visit(&wanted, ("weak_learners", cost), work, tune_all)?.into_iter().flatten()
     {
         results[job] = Some(tuned);
+    }
+
+    for (metric, job) in refitted.iter().flat_map(|metric| {
+        open[metric].iter().map(|&job| (&study.experiment.metrics[*metric], job))
+    }) {
+        let Job { weak: position, objective, problems, key } = jobs[job];
+        let matrix = |ward: &Problem| metric.matrix(data, Some(ward.supervision()), &|_| {});
+        let tune = |problem| {
+            weak[position].learner.tune_refitting(matrix, data.training_rows, problem, objective)
+        };
+        results[job] = Some(work.timed("weak_learners", || {
+            work.cache.remember(key, || problems.par_iter().map(tune).collect())
+        })?);
     }
 
     let mut candidates = vec![vec![Candidate::default(); weak.len()]; protocols.len()];

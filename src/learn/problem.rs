@@ -1,8 +1,9 @@
 //! What a learner is given, and how it is judged while it is tuned.
 
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
+use crate::metric::Supervision;
 use crate::numeric::stats::{extremes, mean};
 
 /// Class probabilities: rows by classes.
@@ -82,13 +83,21 @@ impl Problem {
         positions.iter().map(|&position| self.labels[position]).collect()
     }
 
-    /// The mean over inner folds, of out-of-fold probabilities for the training rows.
-    pub fn inner_score(&self, out_of_fold: ArrayView2<f64>, objective: Objective) -> f64 {
-        let of_split = |split: &Split| {
-            objective
-                .score(out_of_fold.select(Axis(0), &split.held).view(), self.labels_at(&split.held))
-        };
-        mean(self.splits.iter().map(of_split)).expect("there are inner folds")
+    /// The training rows and their labels, for a semi-metric that reads labels.
+    pub fn supervision(&self) -> Supervision<'_> {
+        Supervision { rows: &self.train, labels: &self.labels }
+    }
+
+    /// Each fit that tuning and testing need, as a problem without inner folds: one for each inner
+    /// fold, and last this one's own.
+    pub fn wards(&self) -> impl Iterator<Item = Self> {
+        let rows =
+            |positions: &[usize]| positions.iter().map(|&position| self.train[position]).collect();
+        let ward = |train, labels, test| Self { train, labels, splits: Vec::new(), test, ..*self };
+        let inner = self.splits.iter().map(move |split| {
+            ward(rows(&split.fit), self.labels_at(&split.fit), rows(&split.held))
+        });
+        inner.chain([ward(self.train.clone(), self.labels.clone(), self.test.clone())])
     }
 
     /// The inner score of predicting the class shares, which a weak learner has to beat.

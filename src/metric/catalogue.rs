@@ -2,71 +2,73 @@
 
 use super::encode::{Encoding, Statistic};
 use super::kernel::Kernel;
-use super::{Family, SemiMetric};
+use super::method::Method;
+use super::{Family, SemiMetric, Source, Transform, View};
 use crate::curve::PAPER_MEASURES;
 use crate::{Error, Result};
 
 /// What goes before a measure's name to make it a semi-metric.
-pub const MEASURE_PREFIX: &str = "measure.";
+const MEASURE_PREFIX: &str = "measure.";
 
-/// A name, its label in the paper's tables, its family, its encoding and its kernel.
+/// A name, its label in tables, its family, its encoding and its kernel.
 type Entry = (&'static str, &'static str, Family, Encoding, Kernel);
 
 const EUCLIDEAN: Kernel = Kernel::Minkowski(2.0);
 
 #[rustfmt::skip]
-static ENTRIES: [Entry; 16] = {
-    use {Encoding::*, Family::*};
+static ENTRIES: [Entry; 25] = {
+    use {Encoding::*, Family::{Elastic, LockStep, Summary}, Kernel::*};
     [
-        ("l1",               "L¹",               LockStep,            Curve,                             Kernel::Minkowski(1.0)),
-        ("l2",               "L²",               LockStep,            Curve,                             EUCLIDEAN),
-        ("l3",               "L³",               LockStep,            Curve,                             Kernel::Minkowski(3.0)),
-        ("l4",               "L⁴",               LockStep,            Curve,                             Kernel::Minkowski(4.0)),
-        ("dcor",             "correlation",      LockStep,            Curve,                             Kernel::Correlation),
-        ("dtw",              "DTW",              Elastic,             Curve,                             Kernel::Dtw { window: None }),
-        ("frechet",          "Fréchet",          Elastic,             Curve,                             Kernel::Frechet),
-        ("frechet_discrete", "discrete Fréchet", Elastic,             Curve,                             Kernel::DiscreteFrechet),
-        ("hausdorff",        "Hausdorff",        Elastic,             Curve,                             Kernel::Hausdorff),
-        ("mean",             "mean",             Summary,             PerChannel(Statistic::Mean),       EUCLIDEAN),
-        ("max",              "globMax",          Summary,             PerChannel(Statistic::Max),        EUCLIDEAN),
-        ("min",              "globMin",          Summary,             PerChannel(Statistic::Min),        EUCLIDEAN),
-        ("range",            "globRange",        Summary,             PerChannel(Statistic::Range),      EUCLIDEAN),
-        ("aitchison",        "Aitchison",        Family::Composition, Encoding::Composition(None),       EUCLIDEAN),
-        ("levenshtein",      "Levenshtein",      Family::Symbols,     Encoding::Symbols(None),           Kernel::Levenshtein),
-        ("hamming",          "Hamming",          Family::Symbols,     Encoding::Symbols(None),           Kernel::Hamming),
+        ("l1", "L¹", LockStep, Curve, Minkowski(1.0)),
+        ("l2", "L²", LockStep, Curve, EUCLIDEAN),
+        ("l3", "L³", LockStep, Curve, Minkowski(3.0)),
+        ("l4", "L⁴", LockStep, Curve, Minkowski(4.0)),
+        ("dcor", "correlation", LockStep, Curve, Correlation),
+        ("pca", "PCA", LockStep, Pca(5), EUCLIDEAN),
+        ("pls", "PLS", LockStep, Pls(5), EUCLIDEAN),
+        ("dtw", "DTW", Elastic, Curve, Dtw { window: None }),
+        ("adtw", "ADTW", Elastic, Curve, Adtw { window: None, penalty: 1.0 }),
+        ("msm", "MSM", Elastic, Curve, Msm { window: None, penalty: 1.0 }),
+        ("twe", "TWE", Elastic, Curve, Twe { window: None, penalty: 1.0, stiffness: 0.001 }),
+        ("srv", "SRV", Elastic, SquareRootVelocity, Srv),
+        ("frechet", "Fréchet", Elastic, Curve, Frechet),
+        ("frechet_discrete", "discrete Fréchet", Elastic, Curve, DiscreteFrechet),
+        ("hausdorff", "Hausdorff", Elastic, Curve, Hausdorff),
+        ("mean", "mean", Summary, PerChannel(Statistic::Mean), EUCLIDEAN),
+        ("max", "globMax", Summary, PerChannel(Statistic::Max), EUCLIDEAN),
+        ("min", "globMin", Summary, PerChannel(Statistic::Min), EUCLIDEAN),
+        ("range", "globRange", Summary, PerChannel(Statistic::Range), EUCLIDEAN),
+        ("quantiles", "quantiles", Summary, Quantiles, EUCLIDEAN),
+        ("convolutions", "convolutions", Summary, Convolutions, EUCLIDEAN),
+        ("measures", "all measures", Summary, Measures(Vec::new()), EUCLIDEAN),
+        ("aitchison", "Aitchison", Family::Composition, Composition(None), EUCLIDEAN),
+        ("levenshtein", "Levenshtein", Family::Symbols, Symbols(None), Levenshtein),
+        ("hamming", "Hamming", Family::Symbols, Symbols(None), Hamming),
     ]
 };
 
 /// The paper's semi-metrics on curves, in the order in which its tied learners stand.
+#[rustfmt::skip]
 const PAPER: [&str; 21] = [
-    "l1",
-    "l2",
-    "mean",
-    "l3",
-    "l4",
-    "frechet",
-    "hausdorff",
-    "dtw",
-    "levenshtein",
-    "hamming",
-    "max",
-    "min",
-    "max_x",
-    "min_x",
-    "max_y",
-    "min_y",
-    "range",
-    "range_x",
-    "range_y",
-    "dcor",
-    "aitchison",
+    "l1", "l2", "mean", "l3", "l4", "frechet", "hausdorff", "dtw", "levenshtein", "hamming", "max",
+    "min", "max_x", "min_x", "max_y", "min_y", "range", "range_x", "range_y", "dcor", "aitchison",
 ];
 
-/// The settings that some semi-metrics take. One that a semi-metric has no use for is ignored.
+/// What a semi-metric can be composed with. One that it has no use for is ignored.
 #[derive(Debug, Clone, Default)]
 pub struct Parameters {
+    /// The part of the curves, and the changes to it.
+    pub view: View,
+    /// Whether to compare each channel by itself, and add the distances.
+    pub per_channel: bool,
     /// How far warping may stray from the diagonal, as a share of the steps.
     pub window: Option<f64>,
+    /// What ADTW, MSM and TWE charge for a step off the diagonal.
+    pub penalty: Option<f64>,
+    /// What TWE charges for each step between matched times.
+    pub stiffness: Option<f64>,
+    /// The number of components of PCA and PLS.
+    pub components: Option<usize>,
 }
 
 /// The names in the table. Beside them stand `l<p>`, `<summary>_<channel>` and `measure.<name>`.
@@ -81,64 +83,162 @@ pub fn paper_names() -> Vec<String> {
     PAPER.map(str::to_owned).into_iter().chain(measures).collect()
 }
 
-/// The semi-metric of this name on a derivative. A measure ignores the derivative.
+/// The semi-metric of this name on a derivative. Measures ignore the derivative.
+///
+/// ```
+/// use curvestack::metric::catalogue::{Parameters, find};
+///
+/// let banded = Parameters { window: Some(0.1), ..Parameters::default() };
+/// assert_eq!(find("dtw", 1, &banded)?.id, "dtw_w0.1.d1");
+/// # Ok::<(), curvestack::Error>(())
+/// ```
 pub fn find(name: &str, derivative: usize, parameters: &Parameters) -> Result<SemiMetric> {
-    if let Some(measure) = name.strip_prefix(MEASURE_PREFIX) {
-        return Ok(of_measure(measure));
-    }
-    let entry = |name: &str| ENTRIES.iter().find(|entry| entry.0 == name);
-    let of = |(_, label, family, encoding, kernel): &Entry| SemiMetric {
-        id: name.to_owned(),
-        label: (*label).to_owned(),
-        family: *family,
-        derivative: Some(derivative),
-        channels: Vec::new(),
-        encoding: encoding.clone(),
-        kernel: *kernel,
+    let known = || [names().into_iter().map(str::to_owned).collect(), paper_names()].concat();
+    let (label, family, mut method) =
+        look_up(name).ok_or_else(|| Error::unknown("semi-metric", name, &known()))?;
+    let tags = compose(&mut method, parameters);
+    let derivative = Some(derivative).filter(|_| !matches!(method.encoding, Encoding::Measures(_)));
+    let id = [vec![name.to_owned()], tags.clone()].concat().join("_")
+        + &derivative.map_or(String::new(), |order| format!(".d{order}"));
+    Ok(SemiMetric {
+        id,
+        label: [vec![label], tags].concat().join(", "),
+        family,
+        derivative,
+        source: Source::Method(method),
+    })
+}
+
+fn look_up(name: &str) -> Option<(String, Family, Method)> {
+    let plain = |name: &str| {
+        let (_, label, family, encoding, kernel) = ENTRIES.iter().find(|entry| entry.0 == name)?;
+        let per_channel = matches!(kernel, Kernel::Msm { .. });
+        Some((
+            (*label).to_owned(),
+            *family,
+            Method {
+                view: View::default(),
+                encoding: encoding.clone(),
+                kernel: *kernel,
+                per_channel,
+            },
+        ))
+    };
+    let of_measure = || {
+        let (measure, (_, family, method)) =
+            (name.strip_prefix(MEASURE_PREFIX)?, plain("measures")?);
+        let names = if measure == "flips" {
+            vec!["x_flips".to_owned(), "y_flips".to_owned()]
+        } else {
+            vec![measure.to_owned()]
+        };
+        Some((
+            measure_label(measure),
+            family,
+            Method { encoding: Encoding::Measures(names), ..method },
+        ))
     };
     let of_one_channel = || {
         let (statistic, channel) = name.split_once('_')?;
-        let all = of(entry(statistic).filter(|entry| matches!(entry.3, Encoding::PerChannel(_)))?);
-        let label = format!("{}-{channel}", all.label);
-        Some(SemiMetric { label, channels: vec![channel.to_owned()], ..all })
+        let (label, family, mut method) =
+            plain(statistic).filter(|found| matches!(found.2.encoding, Encoding::PerChannel(_)))?;
+        method.view.channels = vec![channel.to_owned()];
+        Some((format!("{label}-{channel}"), family, method))
     };
     let of_any_power = || {
-        let power: f64 = name.strip_prefix('l')?.parse().ok()?;
-        let general = SemiMetric {
-            label: format!("L{power}"),
-            kernel: Kernel::Minkowski(power),
-            ..of(entry("l1")?)
-        };
-        (1.0..=1e6).contains(&power).then_some(general)
+        let power =
+            name.strip_prefix('l')?.parse().ok().filter(|power| (1.0..=1e6).contains(power))?;
+        let (_, family, method) = plain("l1")?;
+        Some((format!("L{power}"), family, Method { kernel: Kernel::Minkowski(power), ..method }))
     };
-    let found = entry(name).map(of).or_else(of_one_channel).or_else(of_any_power);
-    let known = || [names().into_iter().map(str::to_owned).collect(), paper_names()].concat();
-    let mut metric = found.ok_or_else(|| Error::unknown("semi-metric", name, &known()))?;
-    if let (Kernel::Dtw { window }, Some(share)) = (&mut metric.kernel, parameters.window) {
-        *window = Some(share);
-        metric.id += &format!("_w{share}");
-        metric.label += &format!(", window {share}");
-    }
-    metric.id += &format!(".d{derivative}");
-    Ok(metric)
+    plain(name).or_else(of_measure).or_else(of_one_channel).or_else(of_any_power)
 }
 
-fn of_measure(name: &str) -> SemiMetric {
-    let label = match name {
+fn measure_label(name: &str) -> String {
+    match name {
         "response_time" => "RT".to_owned(),
         "samples" => "length".to_owned(),
+        "length" => "path length".to_owned(),
         "flips" => "bivariate flips".to_owned(),
         _ if name.starts_with("x_") || name.starts_with("y_") => name.replace('_', "-"),
         _ => name.replace('_', " "),
-    };
-    let measures = if name == "flips" { vec!["x_flips", "y_flips"] } else { vec![name] };
-    SemiMetric {
-        id: format!("{MEASURE_PREFIX}{name}"),
-        label,
-        family: Family::Summary,
-        derivative: None,
-        channels: Vec::new(),
-        encoding: Encoding::Measures(measures.into_iter().map(str::to_owned).collect()),
-        kernel: EUCLIDEAN,
+    }
+}
+
+/// Gives a method the parameters that it has a use for. Answers with a tag for each.
+fn compose(method: &mut Method, parameters: &Parameters) -> Vec<String> {
+    let mut view = parameters.view.clone();
+    match method.encoding {
+        Encoding::Measures(_) => {
+            view = View {
+                transforms: view
+                    .transforms
+                    .into_iter()
+                    .filter(|&t| t == Transform::WithinParticipant)
+                    .collect(),
+                ..View::default()
+            }
+        }
+        Encoding::Symbols(_) => {
+            view.transforms.retain(|&transform| transform != Transform::WithinParticipant)
+        }
+        _ if !method.view.channels.is_empty() => view.channels.clear(),
+        _ => {}
+    }
+    let mut tags: Vec<String> = view.tags().collect();
+    view.channels.append(&mut method.view.channels);
+    method.view = view;
+    if parameters.per_channel
+        && !method.per_channel
+        && matches!(method.encoding, Encoding::Curve | Encoding::SquareRootVelocity)
+    {
+        method.per_channel = true;
+        tags.push("each".to_owned());
+    }
+    fn set<T: PartialEq + Copy + ToString>(
+        own: &mut T,
+        given: Option<T>,
+        prefix: &str,
+        tags: &mut Vec<String>,
+    ) {
+        if let Some(given) = given.filter(|given| given != own) {
+            *own = given;
+            tags.push(format!("{prefix}{}", given.to_string()));
+        }
+    }
+    if let Kernel::Dtw { window }
+    | Kernel::Adtw { window, .. }
+    | Kernel::Msm { window, .. }
+    | Kernel::Twe { window, .. } = &mut method.kernel
+    {
+        let mut share = 1.0;
+        set(&mut share, parameters.window, "w", &mut tags);
+        *window = Some(share).filter(|&share| share < 1.0);
+    }
+    if let Kernel::Adtw { penalty, .. }
+    | Kernel::Msm { penalty, .. }
+    | Kernel::Twe { penalty, .. } = &mut method.kernel
+    {
+        set(penalty, parameters.penalty, "p", &mut tags);
+    }
+    if let Kernel::Twe { stiffness, .. } = &mut method.kernel {
+        set(stiffness, parameters.stiffness, "s", &mut tags);
+    }
+    if let Encoding::Pca(components) | Encoding::Pls(components) = &mut method.encoding {
+        set(components, parameters.components, "c", &mut tags);
+    }
+    tags
+}
+
+impl SemiMetric {
+    /// The keys among `window`, `penalty`, `stiffness` and `components` that it has a use for.
+    pub(crate) fn parameter_keys(&self) -> &'static [&'static str] {
+        match self.method().map(|method| (method.kernel, &method.encoding)) {
+            Some((Kernel::Dtw { .. }, _)) => &["window"],
+            Some((Kernel::Adtw { .. } | Kernel::Msm { .. }, _)) => &["window", "penalty"],
+            Some((Kernel::Twe { .. }, _)) => &["window", "penalty", "stiffness"],
+            Some((_, Encoding::Pca(_) | Encoding::Pls(_))) => &["components"],
+            _ => &[],
+        }
     }
 }

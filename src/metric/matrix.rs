@@ -30,6 +30,12 @@ impl Matrix {
         Ok(Self { size, triangle })
     }
 
+    /// The sums of two matrices' distances.
+    pub(super) fn plus(mut self, other: Self) -> Self {
+        self.triangle.iter_mut().zip(other.triangle).for_each(|(sum, other)| *sum += other);
+        self
+    }
+
     /// The number of trials.
     pub fn size(&self) -> usize {
         self.size

@@ -1,29 +1,35 @@
 //! Semi-metrics and their distance matrices.
 //!
-//! A semi-metric is three things in a row: a *view* of the curves, an *encoding* of that view as
-//! a sequence of points, and a *kernel* that compares two sequences. The [catalogue] names the
-//! combinations.
+//! A built-in semi-metric is three things in a row: a [`View`] of the curves, an *encoding* of
+//! that view as a sequence of points, and a *kernel* that compares two sequences. The [catalogue]
+//! names the combinations. A user's own is a [`Matrix`] or a [`Distance`].
 
-mod areas;
 mod block;
 pub mod catalogue;
+mod custom;
 mod encode;
 mod kernel;
 mod matrix;
+mod method;
 mod packed;
+mod view;
 
-use ndarray::{Array3, Axis, CowArray, Ix3};
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::curve::Observations;
 use crate::{Error, Result};
-pub use areas::Areas;
-use encode::{Encoder, Encoding};
-use kernel::Kernel;
+use custom::Custom;
+pub use custom::Distance;
+use encode::Encoding;
+pub use encode::{Areas, Supervision};
 pub use matrix::Matrix;
-use packed::{Packed, Scale};
+pub use method::Index;
+use method::Method;
+pub use view::{Transform, View};
 
-/// The five families of the ensembles paper.
+/// The five families of the ensembles paper, and the user's own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Family {
     /// Compares values at the same step.
@@ -36,6 +42,8 @@ pub enum Family {
     Composition,
     /// Compares the strings of areas.
     Symbols,
+    /// Comes from the user.
+    Own,
 }
 
 impl Family {
@@ -47,12 +55,13 @@ impl Family {
             Self::Summary => "svs",
             Self::Composition => "composition",
             Self::Symbols => "symbol sequence",
+            Self::Own => "own",
         }
     }
 }
 
 /// A way to tell how far apart two trials are.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct SemiMetric {
     /// Such as `dtw.d0` or `measure.hovers`.
     pub id: String,
@@ -60,74 +69,127 @@ pub struct SemiMetric {
     pub label: String,
     /// The family.
     pub family: Family,
-    /// The derivative that it looks at; `None` for a measure.
+    /// The derivative that it looks at; `None` for measures and for a given matrix.
     pub derivative: Option<usize>,
-    /// The channels that it looks at; all, if empty.
-    channels: Vec<String>,
-    encoding: Encoding,
-    kernel: Kernel,
+    source: Source,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+enum Source {
+    Method(Method),
+    #[serde(skip)]
+    Custom(Custom),
 }
 
 impl SemiMetric {
-    /// Gives the areas of interest. They are positions, so derivatives do not use them.
+    /// A semi-metric whose distances are given, in the order of the dataset's rows.
+    pub fn from_matrix(name: &str, matrix: Matrix) -> Self {
+        let source = Source::Custom(Custom::of_matrix(matrix));
+        Self {
+            id: format!("matrix.{name}"),
+            label: name.to_owned(),
+            family: Family::Own,
+            derivative: None,
+            source,
+        }
+    }
+
+    /// A semi-metric that compares one derivative of the curves in the user's own way.
+    pub fn from_distance(name: &str, derivative: usize, distance: impl Distance + 'static) -> Self {
+        let source = Source::Custom(Custom::Function(name.to_owned(), Arc::new(distance)));
+        Self {
+            id: format!("{name}.d{derivative}"),
+            label: name.to_owned(),
+            family: Family::Own,
+            derivative: Some(derivative),
+            source,
+        }
+    }
+
+    /// Gives the areas of interest. They are positions, so only the curves themselves use them.
     pub fn with_areas(mut self, areas: Option<&Areas>) -> Self {
-        if let (Encoding::Composition(own) | Encoding::Symbols(own), Some(0)) =
-            (&mut self.encoding, self.derivative)
+        if let (Source::Method(method), Some(0)) = (&mut self.source, self.derivative)
+            && let Encoding::Composition(own) | Encoding::Symbols(own) = &mut method.encoding
+            && method.view.keeps_positions()
         {
             *own = areas.cloned();
         }
         self
     }
 
-    /// Fails if the data lacks a channel or a measure that this needs.
+    /// Fails if the data lacks something that this needs.
     pub fn check(&self, data: &Observations) -> Result<()> {
-        self.channel_positions(data)?;
-        self.encoding.check(data)
+        self.method().map_or(Ok(()), |method| method.check(data))
+    }
+
+    /// Whether it is fitted on labels, and so has another matrix in each training fold.
+    pub fn reads_labels(&self) -> bool {
+        self.method().is_some_and(|method| matches!(method.encoding, Encoding::Pls(_)))
+    }
+
+    /// Whether it compares each trial with its participant's others.
+    pub fn needs_participants(&self) -> bool {
+        self.method()
+            .is_some_and(|method| method.view.transforms.contains(&Transform::WithinParticipant))
+    }
+
+    /// Whether it looks at measures, not at curves.
+    pub fn is_on_measures(&self) -> bool {
+        self.method().is_some_and(|method| matches!(method.encoding, Encoding::Measures(_)))
     }
 
     /// The distances between all trials. `advance` is told of each batch of finished pairs.
-    pub fn matrix(&self, data: &Observations, advance: &(dyn Fn(u64) + Sync)) -> Result<Matrix> {
-        let view = self.view(data)?;
-        let encoder = Encoder::fit(&self.encoding, view.view(), data)?;
-        let points = encoder.encode(view, data)?;
-        let scale = Scale::fit(points.view(), data.training_rows, self.kernel);
-        Ok(Packed::new(points.view(), data.training_rows, &scale, self.kernel).matrix(advance))
-    }
-
-    /// All that decides the distances, apart from the data.
-    pub(crate) fn definition(&self) -> impl Serialize {
-        (&self.channels, &self.encoding, self.kernel)
-    }
-
-    /// The measures that it reads.
-    pub(crate) fn measures(&self) -> &[String] {
-        match &self.encoding {
-            Encoding::Measures(names) => names,
-            _ => &[],
+    /// Only a semi-metric that [reads labels](Self::reads_labels) needs `supervision`.
+    pub fn matrix(
+        &self,
+        data: &Observations,
+        supervision: Option<Supervision>,
+        advance: &(dyn Fn(u64) + Sync),
+    ) -> Result<Matrix> {
+        match &self.source {
+            Source::Method(method) => {
+                Ok(method.index(self.derivative, data, supervision)?.matrix(advance))
+            }
+            Source::Custom(custom) => custom.matrix(self.derivative, data),
         }
+    }
+
+    /// Readies the training trials for comparison with new ones.
+    pub fn index(
+        &self,
+        training: &Observations,
+        supervision: Option<Supervision>,
+    ) -> Result<Index> {
+        let own = || {
+            Error::input(format!("`{}` is not built in, so it cannot measure new trials", self.id))
+        };
+        self.method().ok_or_else(own)?.index(self.derivative, training, supervision)
+    }
+
+    /// All that decides the distances, apart from the curves.
+    pub(crate) fn definition(&self, data: &Observations) -> impl Serialize {
+        let custom =
+            if let Source::Custom(custom) = &self.source { Some(custom.identity()) } else { None };
+        let measures = self.method().and_then(|method| method.encoding.measures(data).ok());
+        (
+            self.method(),
+            custom,
+            measures,
+            data.participants.as_ref().filter(|_| self.needs_participants()),
+        )
     }
 
     /// Roughly how long one pair takes, in nanoseconds. Progress bars weigh their steps by it.
     pub(crate) fn cost(&self, data: &Observations) -> u64 {
-        let steps = if self.encoding.keeps_steps() { data.steps() } else { 1 };
-        self.kernel.cost(steps, data.channels.len())
+        self.method().map_or(1, |method| method.cost(data))
     }
 
-    fn channel_positions(&self, data: &Observations) -> Result<Vec<usize>> {
-        let position = |name: &String| {
-            let found = data.channels.iter().position(|channel| channel == name);
-            found.ok_or_else(|| Error::unknown("channel", name, &data.channels))
-        };
-        self.channels.iter().map(position).collect()
+    /// The numbers that it holds for each trial while it works.
+    pub(crate) fn encoded_size(&self, data: &Observations) -> usize {
+        self.method().map_or(0, |method| method.encoding.size(data.steps(), data.channels.len()))
     }
 
-    fn view<'a>(&self, data: &'a Observations) -> Result<CowArray<'a, f64, Ix3>> {
-        let Some(derivative) = self.derivative else { return Ok(Array3::zeros((0, 0, 0)).into()) };
-        let missing = || Error::input(format!("derivative {derivative} was not prepared"));
-        let curves = data.derivatives.get(derivative).ok_or_else(missing)?;
-        Ok(match &self.channel_positions(data)?[..] {
-            [] => curves.view().into(),
-            chosen => curves.select(Axis(2), chosen).into(),
-        })
+    fn method(&self) -> Option<&Method> {
+        if let Source::Method(method) = &self.source { Some(method) } else { None }
     }
 }

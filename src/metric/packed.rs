@@ -1,7 +1,7 @@
 //! Sequences in blocks, and the matrix of their distances.
 
 use itertools::Itertools;
-use ndarray::{ArrayView2, ArrayView3, Axis, s};
+use ndarray::{Array2, ArrayView2, ArrayView3, Axis, s};
 use rayon::prelude::*;
 
 use super::Matrix;
@@ -27,9 +27,11 @@ impl Scale {
         if kernel.reads_symbols() {
             return Self { centre: vec![0.0; width], unit: 1.0 };
         }
+        let is_centred = kernel != Kernel::Srv;
         let middles = points.slice(s![..training_rows, points.dim().1 / 2, ..]);
         let centre = middles.columns().into_iter().map(|values| median(values.iter().copied()));
-        let centre = centre.map(|centre| centre.unwrap_or(0.0)).collect_vec();
+        let centre =
+            centre.map(|centre| centre.filter(|_| is_centred).unwrap_or(0.0)).collect_vec();
         let reach = |curve: ArrayView2<f64>| {
             let columns = curve.columns().into_iter().zip(&centre);
             let reaches = columns.map(|(values, centre)| {
@@ -90,7 +92,8 @@ impl Packed {
         let (order, sequences): (Vec<_>, Vec<_>) = sequences.into_iter().unzip();
         let block = |sequences| kernel.prepare(simd::level(), Block::new(sequences, width));
         let blocks = sequences.into_par_iter().chunks(LANES).map(block).collect();
-        Self { kernel, unit: kernel.unit(scale.unit) as f32, blocks, order }
+        let (kernel, unit) = kernel.in_units(scale.unit);
+        Self { kernel, unit: unit as f32, blocks, order }
     }
 
     /// The distances between all trials.
@@ -116,6 +119,22 @@ impl Packed {
             advance(band.len() as u64);
         });
         self.in_order_of_trials(Matrix::from_triangle(size, triangle).expect("the size fits"))
+    }
+
+    /// The distances from each of these trials to each of some others.
+    pub fn distances_to(&self, others: &Self) -> Array2<f32> {
+        let mut all = Array2::zeros((self.order.len(), others.order.len()));
+        let band = |queries: &Block| self.kernel.band(simd::level(), queries, &others.blocks);
+        let bands: Vec<_> = self.blocks.par_iter().map(band).collect();
+        for (place, &row) in self.order.iter().enumerate() {
+            let distances = bands[place / LANES].iter().flat_map(|tile| tile[place % LANES].0);
+            others
+                .order
+                .iter()
+                .zip(distances)
+                .for_each(|(&column, distance)| all[[row, column]] = distance * self.unit);
+        }
+        all
     }
 
     fn in_order_of_trials(&self, by_lane: Matrix) -> Matrix {

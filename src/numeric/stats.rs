@@ -56,6 +56,12 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }
 
+/// Adds a multiple of some values to others.
+#[inline(always)]
+pub fn add_scaled(sums: &mut [f64], values: &[f64], factor: f64) {
+    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += factor * value);
+}
+
 /// How often the sign changes from one non-zero value to the next.
 pub fn sign_changes(values: impl IntoIterator<Item = f64>) -> usize {
     use itertools::Itertools;

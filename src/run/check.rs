@@ -17,6 +17,7 @@ use crate::work::{Silent, Work};
 pub fn check(plan: &Plan, work: &Work) -> Result<String> {
     let (quiet, mut jobs, mut descriptions) =
         (Work::new(work.cache.clone(), &Silent), Vec::new(), Vec::new());
+    let mut recipes = Vec::new();
     for (index, settings) in plan.spec().datasets.iter().enumerate() {
         if settings.kind == Kind::Survey
             && settings.ratings.is_none()
@@ -27,18 +28,23 @@ pub fn check(plan: &Plan, work: &Work) -> Result<String> {
             continue;
         }
         let job = Job::load(plan, index, &quiet)?;
-        let recipe = plan.models(index).recipe().map(|recipe| {
-            format!("\n# The default recipe. Paste it into the spec to change it.\n{recipe}")
-        });
-        descriptions.push(describe(&job, work) + &recipe.unwrap_or_default());
+        recipes.extend(plan.models(index, &job.dataset).recipe().map(str::to_owned));
+        descriptions.push(describe(&job, work));
         jobs.push(job);
     }
     let needs = estimate::of_run(&jobs, work);
     needs.require(work, None)?;
     let [memory, cache, results] = [needs.memory, needs.cache, needs.results].map(readable);
+    let recipes = recipes
+        .iter()
+        .unique()
+        .map(|recipe| {
+            format!("\n# The default recipe. Paste it into the spec to change it.\n{recipe}")
+        })
+        .join("");
     let datasets = descriptions.join("\n");
     Ok(format!(
-        "{datasets}\nmemory: about {memory}\ndisk:   about {cache} more in the cache, {results} of results\n"
+        "{datasets}\nmemory: about {memory}\ndisk:   about {cache} more in the cache, {results} of results\n{recipes}"
     ))
 }
 

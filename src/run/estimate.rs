@@ -6,6 +6,7 @@ use super::job::Job;
 use super::output::require_writable;
 use crate::curve::Observations;
 use crate::evaluate::Matrices;
+use crate::metric::SemiMetric;
 use crate::work::Work;
 use crate::{Result, machine};
 
@@ -44,11 +45,14 @@ fn curve_bytes(data: &Observations) -> f64 {
 }
 
 /// The memory for a batch of matrices. One that is being made is held twice, as are its curves.
-fn matrix_memory(data: &Observations, matrices: usize) -> f64 {
-    let held = matrices.min(Matrices::batch_size(data.rows()));
-    let in_the_making = held.min(rayon::current_num_threads()) as f64;
-    let one = Matrices::bytes(data.rows()) as f64;
-    held as f64 * one + in_the_making * (one + 2.0 * data.derivatives[0].len() as f64 * 8.0)
+fn matrix_memory(data: &Observations, metrics: &[SemiMetric]) -> f64 {
+    let held = metrics.len().min(Matrices::batch_size(data.rows()));
+    let (one, in_the_making) =
+        (Matrices::bytes(data.rows()) as f64, held.min(rayon::current_num_threads()) as f64);
+    let encoded = metrics.iter().map(|metric| metric.encoded_size(data)).max().unwrap_or(0) as f64
+        * data.rows() as f64
+        * 16.0;
+    held as f64 * one + in_the_making * (one + encoded)
 }
 
 /// What `run` needs. Datasets are all in memory, and are worked on one at a time.
@@ -67,11 +71,18 @@ pub fn of_run(jobs: &[Job], work: &Work) -> Estimate {
         let largest_grid =
             experiment.weak.iter().map(|weak| weak.learner.grid_size()).max().unwrap_or(0);
         let poll = rows * job.design.folds.len() as f64 * classes * largest_grid as f64 * 4.0;
+        let working = experiment
+            .weak
+            .iter()
+            .map(|weak| weak.learner.working_memory(data.training_rows))
+            .max()
+            .unwrap_or(0);
+        let working = (working * rayon::current_num_threads()) as f64;
         let folds = problems * rows * 8.0 * (2 + job.design.problems[0].splits.len()) as f64;
         estimate.memory +=
             curve_bytes(data) + folds + protocols.len() as f64 * models * tested * classes * 8.0;
         busiest = busiest
-            .max(matrix_memory(data, experiment.metrics.len()) + learners * one_tuned + poll);
+            .max(matrix_memory(data, &experiment.metrics) + working + learners * one_tuned + poll);
 
         let untuned = experiment.weak.len() - job.study().cached_learners(protocols, work);
         let uncached =
@@ -83,9 +94,9 @@ pub fn of_run(jobs: &[Job], work: &Work) -> Estimate {
     Estimate { memory: estimate.memory + busiest, ..estimate }
 }
 
-/// What `distances` needs for datasets, each with its number of matrices and of those not cached.
+/// What `distances` needs for datasets, each with its semi-metrics and the number of those not cached.
 pub fn of_distances<'a>(
-    datasets: impl Iterator<Item = (&'a Observations, usize, usize)>,
+    datasets: impl Iterator<Item = (&'a Observations, &'a [SemiMetric], usize)>,
 ) -> Estimate {
     let (mut estimate, mut busiest) =
         (Estimate { memory: BASE_MEMORY, ..Estimate::default() }, 0.0f64);
@@ -94,7 +105,7 @@ pub fn of_distances<'a>(
         estimate.memory += curve_bytes(data);
         busiest = busiest.max(matrix_memory(data, matrices) + triangle);
         estimate.cache += uncached as f64 * triangle;
-        estimate.results += matrices as f64 * 2.0 * triangle;
+        estimate.results += matrices.len() as f64 * 2.0 * triangle;
     }
     Estimate { memory: estimate.memory + busiest, ..estimate }
 }

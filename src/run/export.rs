@@ -54,22 +54,30 @@ pub fn distances(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<PathBuf>> {
         load_dataset(
             plan,
             index,
-            Needs { derivative: plan.models(index).highest_derivative(), ..Needs::default() },
+            Needs { derivative: plan.highest_derivative(index), ..Needs::default() },
             work,
         )
     };
     let datasets: Vec<Dataset> =
         (0..plan.spec().datasets.len()).map(load).collect::<Result<_>>()?;
     let data = datasets.iter().map(|dataset| &dataset.observations).collect_vec();
-    let metrics =
-        data.iter().enumerate().map(|(index, data)| Ok(plan.experiment(index, data)?.metrics));
-    let metrics: Vec<_> = metrics.collect::<Result<_>>()?;
+    let metrics = datasets
+        .iter()
+        .enumerate()
+        .map(|(index, dataset)| Ok(plan.experiment(index, dataset)?.metrics));
+    let mut metrics: Vec<_> = metrics.collect::<Result<_>>()?;
+    for metric in
+        metrics.iter_mut().flat_map(|all| all.extract_if(.., |metric| metric.reads_labels()))
+    {
+        work.progress
+            .note(&format!("{} is left out: it is fitted on labels, anew in each fold", metric.id));
+    }
     let matrices = work.timed("distances", || {
         izip!(&data, &metrics).map(|(data, metrics)| Matrices::new(data, metrics)).collect_vec()
     });
     let output = Output::open(out)?;
     let sizes = izip!(&data, &metrics, &matrices)
-        .map(|(&data, all, matrices)| (data, all.len(), all.len() - matrices.cached(work)));
+        .map(|(&data, all, matrices)| (data, &all[..], all.len() - matrices.cached(work)));
     estimate::of_distances(sizes).require(work, Some(out))?;
     for (settings, dataset, metrics, matrices) in
         izip!(&plan.spec().datasets, &datasets, &metrics, matrices)

@@ -70,16 +70,12 @@ impl<'a> Job<'a> {
         let dataset = load_dataset(
             plan,
             index,
-            Needs {
-                labels: true,
-                fold_column,
-                derivative: plan.models(index).highest_derivative(),
-            },
+            Needs { labels: true, fold_column, derivative: plan.highest_derivative(index) },
             work,
         )?;
         let blame = |error| plan.blame(index, error);
         let labels = Labels::of(&dataset.rows, settings).map_err(blame)?;
-        let experiment = plan.experiment(index, &dataset.observations)?;
+        let experiment = plan.experiment(index, &dataset)?;
         let folds = if dataset.survey.is_some() {
             spec.folds.for_few(dataset.participants())
         } else {

@@ -96,7 +96,7 @@ fn manifest(plan: &Plan, jobs: &[Job]) -> serde_json::Value {
             "classes": job.labels.classes,
             "steps": job.dataset.observations.steps(),
             "outer_folds": job.design.folds.len(),
-            "models": plan.models(index),
+            "models": plan.models(index, &job.dataset),
             "semi_metrics": job.experiment.metrics.iter().map(|metric| &metric.id).collect::<Vec<_>>(),
             "ensembles": ensembles.collect::<Vec<_>>(),
         })

@@ -8,7 +8,7 @@ use super::semi_metrics::SemiMetricSet;
 use super::{check_grid, rising};
 use crate::error::require;
 use crate::evaluate::WeakModel;
-use crate::learn::weak::{DEFAULT_K, WeakLearner, Window};
+use crate::learn::weak::{DEFAULT_K, DEFAULT_PENALTIES, Similarity, WeakLearner, Window};
 use crate::metric::SemiMetric;
 use crate::{Error, Result, lenient};
 
@@ -20,6 +20,24 @@ enum LearnerKind {
     Fknn,
     /// All curves vote, weighted by a kernel of their distance.
     Kncd,
+    /// Kernel ridge regression, with calibrated probabilities.
+    Ridge,
+}
+
+/// How a distance, in bandwidths, becomes a weight.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum KernelName {
+    /// exp(-u²/2)
+    Gaussian,
+    /// Ridge only: exp(-u)
+    Laplacian,
+    /// kNCD only: 1 up to u = 1
+    Uniform,
+    /// kNCD only: 1 - u up to u = 1
+    Triangular,
+    /// kNCD only: 1 - u² up to u = 1
+    Epanechnikov,
 }
 
 /// A weak learner, which is trained on each of its semi-metrics.
@@ -38,12 +56,16 @@ pub struct LearnerSettings {
     #[serde(default, deserialize_with = "lenient::list")]
     #[schemars(with = "lenient::List<usize>")]
     k: Vec<usize>,
-    /// kNCD: the bandwidths to tune over. By default 16, derived from the distances.
+    /// The bandwidths to tune over. By default 16 from the distances in kNCD, and their median in ridge.
     #[serde(default, deserialize_with = "lenient::list")]
     #[schemars(with = "lenient::List<f64>")]
     bandwidths: Vec<f64>,
-    /// kNCD: the kernel. By default Gaussian.
-    kernel: Option<Window>,
+    /// The kernel. By default Gaussian in kNCD, and Laplacian in ridge.
+    kernel: Option<KernelName>,
+    /// Ridge: the penalties to tune over. By default 0.01, 0.1, 1 and 10.
+    #[serde(default, deserialize_with = "lenient::list")]
+    #[schemars(with = "lenient::List<f64>")]
+    penalties: Vec<f64>,
 }
 
 impl LearnerSettings {
@@ -51,6 +73,7 @@ impl LearnerSettings {
         self.name.as_deref().unwrap_or(match self.kind {
             LearnerKind::Fknn => "fknn",
             LearnerKind::Kncd => "kncd",
+            LearnerKind::Ridge => "ridge",
         })
     }
 
@@ -62,20 +85,51 @@ impl LearnerSettings {
                 .key(position)
                 .key("on"));
         }
-        let is_kncd = self.kind == LearnerKind::Kncd;
+        let is = |kind| self.kind == kind;
+        let above_zero = (|&value: &f64| value > 0.0 && value.is_finite(), "above 0");
         check_grid(
             "k",
             &self.k,
-            self.kind == LearnerKind::Fknn,
+            is(LearnerKind::Fknn),
             (|&k| (1..=1_000_000).contains(&k), "from 1 to a million"),
         )?;
+        check_grid("bandwidths", &self.bandwidths, !is(LearnerKind::Fknn), above_zero)?;
         check_grid(
-            "bandwidths",
-            &self.bandwidths,
-            is_kncd,
-            (|&h| h > 0.0 && h.is_finite(), "above 0"),
+            "penalties",
+            &self.penalties,
+            is(LearnerKind::Ridge),
+            (|p| (1e-8..=1e8).contains(p), "from 1e-8 to 1e8"),
         )?;
-        require(is_kncd || self.kernel.is_none(), "kernel", "this `kind` takes no `kernel`")
+        require(self.learner().is_some(), "kernel", "this `kind` does not take this `kernel`")
+    }
+
+    /// `None` if the kernel does not go with the kind.
+    fn learner(&self) -> Option<WeakLearner> {
+        let kncd = |window| WeakLearner::Kncd { bandwidths: rising(&self.bandwidths), window };
+        let penalties = rising(if self.penalties.is_empty() {
+            &DEFAULT_PENALTIES
+        } else {
+            &self.penalties[..]
+        });
+        let ridge = |similarity| WeakLearner::Ridge {
+            bandwidths: rising(&self.bandwidths),
+            similarity,
+            penalties,
+        };
+        Some(match (self.kind, self.kernel) {
+            (LearnerKind::Fknn, None) => WeakLearner::Fknn {
+                k: rising(if self.k.is_empty() { &DEFAULT_K } else { &self.k[..] }),
+            },
+            (LearnerKind::Kncd, None | Some(KernelName::Gaussian)) => kncd(Window::Gaussian),
+            (LearnerKind::Kncd, Some(KernelName::Uniform)) => kncd(Window::Uniform),
+            (LearnerKind::Kncd, Some(KernelName::Triangular)) => kncd(Window::Triangular),
+            (LearnerKind::Kncd, Some(KernelName::Epanechnikov)) => kncd(Window::Epanechnikov),
+            (LearnerKind::Ridge, None | Some(KernelName::Laplacian)) => {
+                ridge(Similarity::Laplacian)
+            }
+            (LearnerKind::Ridge, Some(KernelName::Gaussian)) => ridge(Similarity::Gaussian),
+            _ => return None,
+        })
     }
 
     /// This learner on each of its semi-metrics. `resolved` holds each set's, `metrics` all.
@@ -85,14 +139,7 @@ impl LearnerSettings {
         resolved: &[Vec<SemiMetric>],
         metrics: &[SemiMetric],
     ) -> Vec<WeakModel> {
-        let learner = match self.kind {
-            LearnerKind::Fknn if self.k.is_empty() => WeakLearner::Fknn { k: DEFAULT_K.to_vec() },
-            LearnerKind::Fknn => WeakLearner::Fknn { k: rising(&self.k) },
-            LearnerKind::Kncd => WeakLearner::Kncd {
-                bandwidths: rising(&self.bandwidths),
-                window: self.kernel.unwrap_or_default(),
-            },
-        };
+        let learner = self.learner().expect("the settings are checked");
         let is_on = |set: &SemiMetricSet| {
             self.on.is_empty() || set.name.as_ref().is_some_and(|name| self.on.contains(name))
         };

@@ -12,10 +12,10 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::curve::Observations;
-use crate::dataset::DatasetSettings;
+use crate::dataset::{Dataset, DatasetSettings};
 use crate::error::require;
 use crate::evaluate::{Experiment, FoldSettings, Protocol};
+use crate::metric::SemiMetric;
 use crate::{Error, Result};
 use diagnose::Source;
 use learners::LearnerSettings;
@@ -57,7 +57,9 @@ impl Spec {
     fn check(&self) -> Result<()> {
         require(!self.datasets.is_empty(), "dataset", "a spec needs a [[dataset]]")?;
         each("dataset", &self.datasets, DatasetSettings::check)?;
-        self.datasets.iter().try_for_each(|dataset| Models::of(self, dataset).check())?;
+        self.datasets
+            .iter()
+            .try_for_each(|dataset| Models::of(self, dataset.kind, true).check())?;
         unique(
             "dataset",
             self.datasets.iter().map(|dataset| vec![dataset.name.trim().to_lowercase()]),
@@ -111,6 +113,12 @@ impl Plan {
         Ok(Self { spec, source })
     }
 
+    /// Adds a semi-metric of the program's own, as one more set of the spec.
+    pub fn with_metric(mut self, metric: SemiMetric) -> Self {
+        self.spec.semi_metrics.push(SemiMetricSet::of(metric));
+        self
+    }
+
     /// The spec.
     pub fn spec(&self) -> &Spec {
         &self.spec
@@ -121,20 +129,31 @@ impl Plan {
         self.source.path.parent().unwrap_or(Path::new(""))
     }
 
+    /// The highest derivative that a semi-metric looks at in one of the datasets.
+    pub fn highest_derivative(&self, dataset: usize) -> usize {
+        Models::of(&self.spec, self.spec.datasets[dataset].kind, true).highest_derivative()
+    }
+
     /// The models for one of the datasets as the spec would list them, defaults included.
-    pub fn models(&self, dataset: usize) -> Models {
-        Models::of(&self.spec, &self.spec.datasets[dataset])
+    pub fn models(&self, dataset: usize, data: &Dataset) -> Models {
+        Models::of(
+            &self.spec,
+            self.spec.datasets[dataset].kind,
+            data.observations.has_trials_for_z_scores(),
+        )
     }
 
     /// The models for one of the datasets. Presets give those semi-metrics that fit its data.
-    pub fn experiment(&self, dataset: usize, data: &Observations) -> Result<Experiment> {
+    pub fn experiment(&self, dataset: usize, data: &Dataset) -> Result<Experiment> {
         let settings = &self.spec.datasets[dataset];
         if let Some(areas) = &settings.areas {
             areas
-                .resolve(&data.channels)
+                .resolve(&data.observations.channels)
                 .map_err(|error| self.blame(dataset, error.key("areas")))?;
         }
-        self.models(dataset).resolve(settings, data).map_err(|error| self.source.locate(error))
+        self.models(dataset, data)
+            .resolve(settings, data, self.folder())
+            .map_err(|error| self.source.locate(error))
     }
 
     /// Shows the line of the spec that an error about one of its datasets blames.

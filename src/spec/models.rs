@@ -1,12 +1,13 @@
 //! The models for one dataset: those that the spec names, and defaults for the rest.
 
+use std::path::Path;
+
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{LearnerSettings, SemiMetricSet, Spec, SuperLearnerSettings, each, unique};
 use crate::Result;
-use crate::curve::Observations;
-use crate::dataset::{DatasetSettings, Kind};
+use crate::dataset::{Dataset, DatasetSettings, Kind};
 use crate::evaluate::{Experiment, MeasureUse};
 
 /// The `[[semi_metrics]]`, `[[learner]]` and `[[super_learner]]` tables that apply to a dataset.
@@ -20,51 +21,61 @@ pub struct Models {
     super_learners: Vec<SuperLearnerSettings>,
     /// The defaults that were used whole, as TOML.
     #[serde(skip)]
-    recipe: Option<&'static str>,
+    recipe: Option<String>,
 }
 
 const PLAIN: &str = include_str!("recipes/plain.toml");
+const POINTER: &str = include_str!("recipes/pointer.toml");
+const WITHIN_PARTICIPANT: &str = include_str!("recipes/within.toml");
+const CURVES: &str = include_str!("recipes/curves.toml");
 const SURVEY: &str = include_str!("recipes/survey.toml");
 
 impl Models {
-    fn parse(recipe: &'static str) -> Self {
-        Self { recipe: Some(recipe), ..toml::from_str(recipe).expect("the recipes are valid") }
+    fn parse(recipe: &str) -> Self {
+        Self {
+            recipe: Some(recipe.to_owned()),
+            ..toml::from_str(recipe).expect("the recipes are valid")
+        }
     }
 
-    pub(super) fn of(spec: &Spec, dataset: &DatasetSettings) -> Self {
+    /// A spec that names no semi-metrics and no learners gets the recipe for its kind of data.
+    /// One that names either gets the paper's for the other.
+    pub(super) fn of(spec: &Spec, kind: Kind, within_participant: bool) -> Self {
         let Spec { semi_metrics, learners, super_learners, .. } = spec.clone();
-        let mut models = Self { semi_metrics, learners, super_learners, recipe: None };
         let names_ensemble =
-            models.super_learners.iter().any(|settings| settings.measures != [MeasureUse::Only]);
-        let names_weak = !models.semi_metrics.is_empty() || !models.learners.is_empty();
-        if dataset.kind != Kind::Survey || names_weak || names_ensemble {
-            let defaults = Self::parse(PLAIN);
-            if models.semi_metrics.is_empty() {
-                models.semi_metrics = defaults.semi_metrics;
-            }
-            if models.learners.is_empty() {
-                models.learners = defaults.learners;
-            }
-            models
-                .super_learners
-                .extend(defaults.super_learners.into_iter().filter(|_| !names_ensemble));
+            super_learners.iter().any(|settings| settings.measures != [MeasureUse::Only]);
+        let names_weak = !semi_metrics.is_empty() || !learners.is_empty();
+        let mut models = match kind {
+            _ if names_weak => Self { recipe: None, ..Self::parse(PLAIN) },
+            Kind::Survey if !names_ensemble => Self::default(),
+            Kind::Curves => Self::parse(CURVES),
+            _ if within_participant => Self::parse(&[POINTER, WITHIN_PARTICIPANT].concat()),
+            _ => Self::parse(POINTER),
+        };
+        if !semi_metrics.is_empty() {
+            models.semi_metrics = semi_metrics;
         }
-        if dataset.kind == Kind::Survey
+        if !learners.is_empty() {
+            models.learners = learners;
+        }
+        models.super_learners.retain(|_| !names_ensemble);
+        models.super_learners.splice(..0, super_learners);
+        if kind == Kind::Survey
             && !models.super_learners.iter().any(SuperLearnerSettings::is_uncertainty_model)
         {
             models.super_learners.extend(Self::parse(SURVEY).super_learners);
-            models.recipe = models.recipe.or((!names_weak).then_some(SURVEY));
+            models.recipe = models.recipe.or((!names_weak).then(|| SURVEY.to_owned()));
         }
         models
     }
 
     /// The default recipe as TOML to paste into a spec, if the dataset gets it.
     pub fn recipe(&self) -> Option<&str> {
-        self.recipe
+        self.recipe.as_deref()
     }
 
     /// The highest derivative that a semi-metric looks at.
-    pub fn highest_derivative(&self) -> usize {
+    pub(super) fn highest_derivative(&self) -> usize {
         self.semi_metrics.iter().flat_map(SemiMetricSet::derivatives).max().unwrap_or(0)
     }
 
@@ -83,9 +94,12 @@ impl Models {
     pub(super) fn resolve(
         &self,
         settings: &DatasetSettings,
-        data: &Observations,
+        dataset: &Dataset,
+        folder: &Path,
     ) -> Result<Experiment> {
-        let sets = each("semi_metrics", &self.semi_metrics, |set| set.resolve(settings, data))?;
+        let data = &dataset.observations;
+        let sets =
+            each("semi_metrics", &self.semi_metrics, |set| set.resolve(settings, dataset, folder))?;
         let metrics = sets.iter().flatten().unique_by(|metric| &metric.id).cloned().collect_vec();
         let weak = self
             .learners

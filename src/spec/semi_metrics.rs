@@ -1,16 +1,18 @@
 //! The keys of a `[[semi_metrics]]`.
 
+use std::path::Path;
+
 use itertools::{Itertools, iproduct};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
 use super::rising;
-use crate::curve::{HIGHEST_DERIVATIVE, Observations};
-use crate::dataset::{DatasetSettings, Kind};
+use crate::curve::HIGHEST_DERIVATIVE;
+use crate::dataset::{Dataset, DatasetSettings, Kind};
 use crate::error::require;
-use crate::metric::SemiMetric;
 use crate::metric::catalogue::{self, Parameters};
-use crate::{Result, lenient};
+use crate::metric::{Matrix, SemiMetric, Transform, View};
+use crate::{Result, data, lenient};
 
 /// A ready-made list of semi-metrics.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
@@ -20,7 +22,7 @@ enum Preset {
     Paper,
 }
 
-/// A set of semi-metrics.
+/// A set of semi-metrics. Each takes those of the set's other keys that it has a use for.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct SemiMetricSet {
@@ -32,12 +34,37 @@ pub struct SemiMetricSet {
     names: Vec<String>,
     /// A ready-made list, in place of `use`.
     preset: Option<Preset>,
+    /// Your own distances, in place of `use`: a `.npy` file, or a table with ids in its header and first column.
+    matrix: Option<String>,
+    /// The ids of a `.npy` file's rows, one on each line. By default `ids.txt` beside it.
+    ids: Option<String>,
     /// 0 for the curve, 1 for its velocity, 2 for its acceleration. By default 0, or the preset's.
     #[serde(deserialize_with = "lenient::list")]
     #[schemars(with = "lenient::List<usize>")]
     derivatives: Vec<usize>,
-    /// How far DTW may stray from the diagonal, as a share of the steps. By default any way.
+    /// The channels to look at. By default all.
+    #[serde(deserialize_with = "lenient::list")]
+    #[schemars(with = "lenient::List<String>")]
+    channels: Vec<String>,
+    /// From where to where to look, as shares of the time. By default [0, 1].
+    section: Option<[f64; 2]>,
+    /// Changes to the curves, in order.
+    #[serde(deserialize_with = "lenient::list")]
+    #[schemars(with = "lenient::List<Transform>")]
+    transforms: Vec<Transform>,
+    /// Whether to compare each channel by itself, and add the distances.
+    per_channel: Option<bool>,
+    /// How far warping may stray from the diagonal, as a share of the steps. By default any way.
     window: Option<f64>,
+    /// What ADTW, MSM and TWE charge for a step off the diagonal. By default 1.
+    penalty: Option<f64>,
+    /// What TWE charges for each step between matched times. By default 0.001.
+    stiffness: Option<f64>,
+    /// The number of components of PCA and PLS. By default 5.
+    components: Option<usize>,
+    /// Semi-metrics that a program added.
+    #[serde(skip)]
+    pub added: Vec<SemiMetric>,
 }
 
 /// Any string is allowed, and editors offer the catalogue's.
@@ -49,6 +76,14 @@ fn names_schema(_: &mut SchemaGenerator) -> Schema {
 }
 
 impl SemiMetricSet {
+    pub fn of(metric: SemiMetric) -> Self {
+        Self {
+            derivatives: Vec::from_iter(metric.derivative),
+            added: vec![metric],
+            ..Self::default()
+        }
+    }
+
     pub fn derivatives(&self) -> Vec<usize> {
         match (&self.derivatives[..], self.preset) {
             ([], Some(Preset::Paper)) => vec![0, 1, 2],
@@ -58,31 +93,66 @@ impl SemiMetricSet {
     }
 
     pub fn check(&self) -> Result<()> {
+        let sources = [!self.names.is_empty(), self.preset.is_some(), self.matrix.is_some()];
         require(
-            self.names.is_empty() != self.preset.is_none(),
+            sources.iter().filter(|&&is_given| is_given).count() == 1,
             "use",
-            "a set needs either `use` or `preset`",
+            "a set needs one of `use`, `preset` and `matrix`",
         )?;
-        let known = self.derivatives.iter().all(|&order| order <= HIGHEST_DERIVATIVE);
-        require(known, "derivatives", "the derivatives are 0, 1 and 2")?;
-        let is_share = self.window.is_none_or(|window| (0.0..=1.0).contains(&window));
-        require(is_share, "window", "`window` is a share of the steps, from 0 to 1")?;
-        let plain = Self { window: None, ..self.clone() };
-        let is_used = self.window.is_none() || self.listed()? != plain.listed()?;
-        require(is_used, "window", "no semi-metric of this set takes a `window`")?;
-        self.listed().map(drop)
+        require(self.ids.is_none() || self.matrix.is_some(), "ids", "`ids` belongs to a `matrix`")?;
+        require(
+            self.derivatives.iter().all(|&order| order <= HIGHEST_DERIVATIVE),
+            "derivatives",
+            "the derivatives are 0, 1 and 2",
+        )?;
+        let is_section =
+            self.section.is_none_or(|[from, to]| 0.0 <= from && from < to && to <= 1.0);
+        require(is_section, "section", "a section rises within 0 and 1, as in [0.5, 1]")?;
+        require(self.transforms.iter().all_unique(), "transforms", "a transform is listed twice")?;
+        let listed = self.listed()?;
+        for (key, value, range) in [
+            ("window", self.window, 0.0..=1.0),
+            ("penalty", self.penalty, 0.0..=1e20),
+            ("stiffness", self.stiffness, 0.0..=1e20),
+            ("components", self.components.map(|count| count as f64), 1.0..=1000.0),
+        ] {
+            let Some(value) = value else { continue };
+            require(
+                range.contains(&value),
+                key,
+                format!("`{key}` must be from {} to {:e}", range.start(), range.end())
+                    .replace("1e0", "1"),
+            )?;
+            let is_used = listed.iter().any(|(_, metric)| metric.parameter_keys().contains(&key));
+            require(is_used, key, format!("no semi-metric of this set takes a `{key}`"))?;
+        }
+        Ok(())
     }
 
-    /// The set's semi-metrics for one dataset.
+    /// The set's semi-metrics for one dataset. Paths are relative to `folder`.
     pub fn resolve(
         &self,
         settings: &DatasetSettings,
-        data: &Observations,
+        dataset: &Dataset,
+        folder: &Path,
     ) -> Result<Vec<SemiMetric>> {
-        let mut fitting = Vec::new();
+        let mut fitting = self.added.clone();
+        if let Some(file) = &self.matrix {
+            let (path, ids) =
+                (folder.join(file), dataset.rows.iter().map(|row| &*row.id).collect_vec());
+            let id_file = self.ids.as_ref().map(|ids| folder.join(ids));
+            let triangle = data::square::read(&path, id_file.as_deref(), &ids)
+                .map_err(|error| error.key("matrix"))?;
+            let name = self
+                .name
+                .clone()
+                .unwrap_or_else(|| path.file_stem().unwrap_or_default().to_string_lossy().into());
+            fitting
+                .push(SemiMetric::from_matrix(&name, Matrix::from_triangle(ids.len(), triangle)?));
+        }
         for (position, metric) in self.listed()? {
-            let suits_kind = metric.derivative.is_some() || settings.kind != Kind::Curves;
-            match (metric.check(data), self.preset) {
+            let suits_kind = !metric.is_on_measures() || settings.kind != Kind::Curves;
+            match (metric.check(&dataset.observations), self.preset) {
                 (Err(error), None) => return Err(error.key(position).key("use")),
                 (Ok(()), preset) if preset.is_none() || suits_kind => {
                     fitting.push(metric.with_areas(settings.areas.as_ref()))
@@ -90,6 +160,11 @@ impl SemiMetricSet {
                 _ => {}
             }
         }
+        require(
+            !fitting.is_empty(),
+            "preset",
+            "none of the preset's semi-metrics fits the data and this set's keys",
+        )?;
         Ok(fitting)
     }
 
@@ -97,12 +172,27 @@ impl SemiMetricSet {
     fn listed(&self) -> Result<Vec<(usize, SemiMetric)>> {
         let names =
             if self.preset.is_some() { catalogue::paper_names() } else { self.names.clone() };
-        let parameters = Parameters { window: self.window };
+        let Self { window, penalty, stiffness, components, .. } = *self;
+        let view = View {
+            channels: self.channels.clone(),
+            section: self.section.filter(|&ends| ends != [0.0, 1.0]),
+            transforms: self.transforms.clone(),
+        };
+        let parameters = Parameters {
+            view,
+            per_channel: self.per_channel == Some(true),
+            window,
+            penalty,
+            stiffness,
+            components,
+        };
         let all = iproduct!(self.derivatives(), names.iter().enumerate()).map(
             |(order, (position, name))| {
-                let metric = catalogue::find(name, order, &parameters)
-                    .map_err(|error| error.key(position).key("use"))?;
-                Ok((position, metric))
+                Ok((
+                    position,
+                    catalogue::find(name, order, &parameters)
+                        .map_err(|error| error.key(position).key("use"))?,
+                ))
             },
         );
         let all =

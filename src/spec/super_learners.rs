@@ -62,7 +62,8 @@ pub struct SuperLearnerSettings {
     #[serde(default, deserialize_with = "lenient::list")]
     #[schemars(with = "lenient::List<usize>")]
     splits: Vec<usize>,
-    /// Boosting: the shares of each tree's step to take. By default 0.01.
+    /// Boosting: the shares of each tree's step to take; by default 0.01. Linear: how far the
+    /// weights are drawn towards equal ones; by default 0.
     #[serde(default, deserialize_with = "lenient::list")]
     #[schemars(with = "lenient::List<f64>")]
     shrinkage: Vec<f64>,
@@ -137,8 +138,11 @@ impl SuperLearnerSettings {
         check_grid(
             "shrinkage",
             &self.shrinkage,
-            kind == Boosting,
-            (|&s| s > 0.0 && s <= 1.0, "above 0 and at most 1"),
+            matches!(kind, Boosting | Linear),
+            (
+                |&s| (s > 0.0 || (kind, s) == (Linear, 0.0)) && s <= 1.0,
+                "from 0 to 1, and above 0 in boosting",
+            ),
         )
     }
 
@@ -179,7 +183,9 @@ impl SuperLearnerSettings {
             rising(if given.is_empty() { default } else { given })
         }
         match self.kind {
-            SuperLearnerKind::Linear => SuperLearner::Linear,
+            SuperLearnerKind::Linear => {
+                SuperLearner::Linear { shrinkage: or(&self.shrinkage, &[0.0]) }
+            }
             SuperLearnerKind::Logistic => {
                 SuperLearner::Logistic { max_correlation: self.max_correlation.unwrap_or(1.0) }
             }
@@ -220,7 +226,7 @@ impl SuperLearnerSettings {
             let may_join = |model: &WeakModel| match measures {
                 _ if !self.pool && model.name != owner => false,
                 MeasureUse::SemiMetrics => true,
-                MeasureUse::Covariates => metrics[model.metric].derivative.is_some(),
+                MeasureUse::Covariates => !metrics[model.metric].is_on_measures(),
                 MeasureUse::Only => false,
             };
             let (id, numeral) = match measures {

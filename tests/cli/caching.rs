@@ -7,7 +7,7 @@ use crate::support::*;
 
 /// Every kernel and every learner.
 fn everything() -> Sandbox {
-    let metrics = "[[semi_metrics]]\npreset = 'paper'\n[[semi_metrics]]\nuse = ['l1.5', 'frechet_discrete']\n[folds]\nouter = 3\ninner = 2";
+    let metrics = "[[semi_metrics]]\npreset = 'paper'\n[[semi_metrics]]\nuse = ['l1.5', 'frechet_discrete', 'adtw', 'msm', 'twe', 'srv', 'pca', 'quantiles', 'convolutions', 'measures']\n[folds]\nouter = 3\ninner = 2";
     Sandbox::new(&format!("{DATASET}steps = 37\n{metrics}{ALL_MODELS}"), trials())
 }
 
@@ -36,7 +36,7 @@ fn a_warm_or_damaged_cache_changes_no_byte() {
     sandbox.assert_same("cold", "out");
     assert_eq!(
         ["matrices_computed", "matrices_cached", "trees_fitted"].map(|count| sandbox.ledger(count)),
-        [0, 76, 0]
+        [0, 84, 0]
     );
 
     let mut previous = Vec::new();
@@ -109,7 +109,7 @@ fn only_what_depends_on_a_change_is_computed_again() {
         .replace("data.csv\"", "moved/data.csv\" # moved\nsteps = 101")
         .replace("[5, 20]", "[20, 5]");
     assert_eq!(work(&reworded.replace("{ x = \"x\", y = \"y\" }", "{ y = 'y', x = 'x' }")), (0, 0));
-    assert_mentions(&sandbox.ok("check").out, &["4 of 7140 pairs, 4 cached", "8, 8 cached"]);
+    assert_mentions(&sandbox.ok("check").out, &["4 of 7140 pairs, 4 cached", "12, 12 cached"]);
 
     // One forest of 7 trees in each of 3 × (3 + 1) folds.
     assert_eq!(

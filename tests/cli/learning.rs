@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::support::*;
 
-const BY_COLUMN: &str = "[[semi_metrics]]\nuse = ['l2', 'dtw', 'max_x', 'aitchison', 'measure.samples']\n[folds]\ncolumn = 'fold'\ninner = 3";
+const BY_COLUMN: &str = "[[semi_metrics]]\nuse = ['l2', 'dtw', 'max_x', 'aitchison', 'pls', 'measure.samples']\n[folds]\ncolumn = 'fold'\ninner = 3";
 
 fn probabilities(rows: &[Record], class: &str) -> Vec<f64> {
     rows.iter().map(|row| number(row, &format!("p_{class}"))).collect()
@@ -37,7 +37,7 @@ fn flipping_one_fold_s_labels_moves_none_of_its_predictions() {
         rows.into_iter().partition::<Vec<_>, _>(|row| row["fold"] == "1")
     };
     let ((fold, others), (flipped_fold, flipped_others)) = (predictions(false), predictions(true));
-    assert_eq!(fold.len(), 40 * 22);
+    assert_eq!(fold.len(), 40 * 34);
     assert!(fold == flipped_fold);
     assert!(others != flipped_others);
 }

@@ -5,6 +5,7 @@ mod caching;
 mod formats;
 mod learning;
 mod outputs;
+mod semi_metrics;
 mod shared;
 mod support;
 mod surveys;

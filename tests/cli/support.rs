@@ -45,6 +45,9 @@ kind = "fknn"
 [[learner]]
 kind = "kncd"
 
+[[learner]]
+kind = "ridge"
+
 [[super_learner]]
 kind = "linear"
 

@@ -114,7 +114,7 @@ fn seconds_are_never_taken_for_milliseconds() {
 #[test]
 fn degenerate_paths_have_finite_measures_and_distances() {
     let sandbox = lists(
-        "mirror = { x = 'negative' }",
+        "mirror = { x = 'negative' }\n[[semi_metrics]]\npreset = 'paper'",
         "",
         &[
             "loop,0 10 20 30,0 5 -5 0,0 5 5 0",

@@ -76,10 +76,31 @@ impl Request {
         self.texts.iter().chain(&self.numbers).chain(&self.times)
     }
 
+    /// A request for nothing but these columns.
+    pub fn for_columns(texts: Vec<Column>) -> Self {
+        let (id, time, channels, numbers, times, time_unit, decimal, encoding) = Default::default();
+        Self {
+            layout: Layout::Long,
+            id,
+            time,
+            channels,
+            texts,
+            numbers,
+            times,
+            time_unit,
+            decimal,
+            encoding,
+        }
+    }
+
     /// A request for nothing but these columns, from a file that was saved in the same way.
     pub fn only(&self, texts: Vec<Column>) -> Self {
-        let (id, channels, numbers, times) = Default::default();
-        Self { id, time: None, channels, texts, numbers, times, ..*self }
+        Self {
+            time_unit: self.time_unit,
+            decimal: self.decimal,
+            encoding: self.encoding,
+            ..Self::for_columns(texts)
+        }
     }
 
     pub(super) fn column_names(&self) -> impl Iterator<Item = &str> {

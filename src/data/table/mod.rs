@@ -47,6 +47,11 @@ pub struct Row {
 }
 
 impl Row {
+    /// Every cell, a row name included.
+    pub fn whole(&self) -> impl Iterator<Item = &str> {
+        self.record.iter().map(str::trim)
+    }
+
     /// The text of a cell, without spaces around it.
     #[inline]
     pub fn cell(&self, column: usize) -> &str {

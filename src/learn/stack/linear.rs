@@ -16,7 +16,10 @@ use crate::{Error, Result};
 const NEGLIGIBLE: f64 = 1e-6;
 
 /// The weights on the simplex with the least Brier score. Identical members share theirs.
-pub fn fit(inputs: &Inputs, labels: &[usize]) -> Result<Vec<f64>> {
+///
+/// Shrinkage s adds s/(1-s) times the members' mean Brier score times the sum of squared weights,
+/// so 1 gives equal weights.
+pub fn fit(inputs: &Inputs, labels: &[usize], shrinkage: f64) -> Result<Vec<f64>> {
     // The weights add up to 1, so the ensemble's error is the weighted sum of the members' errors.
     let errors_of = |member: &Probabilities| {
         member
@@ -30,6 +33,11 @@ pub fn fit(inputs: &Inputs, labels: &[usize]) -> Result<Vec<f64>> {
     for (a, b) in (0..count).flat_map(|a| (a..count).map(move |b| (a, b))) {
         products[a][b] =
             dispatch!(simd::level(), _ => dot(&errors[a], &errors[b])) / labels.len() as f64;
+    }
+    let typical = (0..count).map(|member| products[member][member]).sum::<f64>() / count as f64;
+    for (member, products) in products.iter_mut().enumerate() {
+        products.iter_mut().for_each(|product| *product *= 1.0 - shrinkage);
+        products[member] += shrinkage * typical;
     }
     let at_least_zero =
         |member: usize| (0..count).map(|other| -f64::from(other == member)).collect();

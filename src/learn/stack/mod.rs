@@ -23,7 +23,10 @@ pub use logistic::Logistic;
 #[serde(rename_all = "lowercase")]
 pub enum SuperLearner {
     /// Weights on the simplex that minimise the Brier score.
-    Linear,
+    Linear {
+        /// How far the weights are drawn towards equal ones, from 0 to 1.
+        shrinkage: Vec<f64>,
+    },
     /// Logistic regression with a light penalty.
     Logistic {
         /// A feature that correlates more than this with an earlier one is dropped.
@@ -52,7 +55,9 @@ pub enum SuperLearner {
 enum Method {
     /// With nothing to combine: the only member, or else the class shares.
     Plain,
-    Linear,
+    Linear {
+        shrinkage: f64,
+    },
     Logistic {
         max_correlation: f64,
     },
@@ -108,7 +113,7 @@ impl SuperLearner {
     pub fn trees_per_fit(&self) -> usize {
         let most = |trees: &[usize]| trees.last().copied().unwrap_or(0);
         match self {
-            Self::Linear | Self::Logistic { .. } => 0,
+            Self::Linear { .. } | Self::Logistic { .. } => 0,
             Self::Forest { trees, features_per_split } => {
                 most(trees) * features_per_split.len().max(1)
             }
@@ -124,7 +129,10 @@ impl SuperLearner {
             _ if inputs.members.len() < 2 && inputs.covariates.ncols() == 0 => {
                 (vec![Method::Plain], &[0])
             }
-            Self::Linear => (vec![Method::Linear], &[0]),
+            Self::Linear { shrinkage } => (
+                shrinkage.iter().rev().map(|&shrinkage| Method::Linear { shrinkage }).collect(),
+                &[0],
+            ),
             &Self::Logistic { max_correlation } => {
                 (vec![Method::Logistic { max_correlation }], &[0])
             }
@@ -236,7 +244,9 @@ impl Lesson {
         let (inputs, ranks, classes) = (&self.inputs, &self.ranks, self.present.len());
         let rule = match method {
             Method::Plain if inputs.members.len() == 1 => Rule::Weights(vec![1.0]),
-            Method::Linear => Rule::Weights(linear::fit(inputs, &self.labels)?),
+            Method::Linear { shrinkage } => {
+                Rule::Weights(linear::fit(inputs, &self.labels, shrinkage)?)
+            }
             Method::Logistic { max_correlation } if classes > 1 => Rule::Logistic(Logistic::fit(
                 inputs.design(&self.medians).view(),
                 ranks,

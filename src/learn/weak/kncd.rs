@@ -1,12 +1,9 @@
 //! Kernel-based nonparametric curves discrimination, with one bandwidth in each SIMD lane.
 
 use fearless_simd::{Simd, dispatch, prelude::*};
-use itertools::Itertools;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::poll::{Electorate, Vote};
-use crate::metric::Matrix;
 use crate::numeric::simd::{self, Floats, LANES, Lanes, exp2};
 use crate::numeric::stats::quantile;
 
@@ -20,7 +17,7 @@ const GAUSSIAN_FACTOR: f64 = 0.849_321_800_288_019;
 const FAINT: f32 = 40.0;
 
 /// The kernel that turns a distance, in bandwidths, into a weight.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Window {
     /// exp(-u²/2)
@@ -37,15 +34,7 @@ pub enum Window {
 /// A geometric grid up to the upper quartile of the positive distances. It starts at their first
 /// percentile, or at 1/32 of their lower quartile if that is less: in many dimensions, all
 /// distances are alike, and the best bandwidth is far below the smallest.
-pub fn default_bandwidths(matrix: &Matrix, training_rows: usize) -> Vec<f64> {
-    const SAMPLE: usize = 10_000;
-    let pairs = &matrix.triangle()[..Matrix::pairs(training_rows)];
-    let positive =
-        |stride| pairs.iter().step_by(stride).filter(|&&d| d > 0.0).map(|&d| f64::from(d));
-    let mut sample = positive(pairs.len() / SAMPLE + 1).collect_vec();
-    if sample.is_empty() {
-        sample = positive(1).collect();
-    }
+pub fn default_bandwidths(mut sample: Vec<f64>) -> Vec<f64> {
     let [first, lower, upper] =
         [0.01, 0.25, 0.75].map(|share| quantile(&mut sample, share).unwrap_or(1.0));
     let lowest = first.min(lower / 32.0);

@@ -3,62 +3,105 @@
 mod fknn;
 mod kncd;
 mod poll;
+mod ridge;
+mod rule;
 
+use itertools::Itertools;
 use ndarray::Array2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Objective, Probabilities, Problem};
+use crate::Result;
 use crate::metric::Matrix;
 use crate::numeric::stats::first_best;
 pub use fknn::DEFAULT_K;
-pub use kncd::{DEFAULT_BANDWIDTHS, Window};
-use poll::Poll;
+pub use kncd::Window;
+use poll::{Poll, Reading};
+use ridge::Calibration;
+pub use ridge::{DEFAULT_PENALTIES, Similarity};
+pub use rule::Rule;
 
-/// A weak learner and the grid that it is tuned over.
+/// A weak learner and the grid that it is tuned over. Each list rises.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum WeakLearner {
     /// The k nearest neighbours vote, and all that are tied with the last.
     Fknn {
-        /// The numbers of neighbours, rising.
+        /// The numbers of neighbours.
         k: Vec<usize>,
     },
     /// All vote, weighted by a kernel of their distance.
     Kncd {
-        /// The bandwidths, rising. If there are none, they are derived from the distances.
+        /// The bandwidths. If there are none, they are derived from the distances.
         bandwidths: Vec<f64>,
         /// The kernel.
         window: Window,
+    },
+    /// Kernel ridge regression.
+    Ridge {
+        /// The bandwidths. If there are none, the median distance.
+        bandwidths: Vec<f64>,
+        /// The kernel.
+        similarity: Similarity,
+        /// The penalties.
+        penalties: Vec<f64>,
+    },
+}
+
+/// A point of a weak learner's grid.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Setting {
+    /// fkNN's number of neighbours.
+    Neighbours(usize),
+    /// kNCD's bandwidth.
+    Bandwidth(f64),
+    /// Ridge's two values.
+    Ridge {
+        /// The bandwidth.
+        bandwidth: f64,
+        /// The penalty, which an indefinite kernel may have raised.
+        penalty: f64,
     },
 }
 
 /// A weak learner, tuned on one problem.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Tuned {
-    /// Each value of the grid, with its inner score.
-    pub curve: Vec<(f64, f64)>,
-    /// The position of the best value.
+    /// Each point of the grid, with its inner score.
+    pub curve: Vec<(Setting, f64)>,
+    /// The position of the best point.
     pub chosen: usize,
-    /// With that value, the out-of-fold probabilities of the training rows.
+    /// There, the out-of-fold probabilities of the training rows.
     pub inner: Probabilities,
-    /// With that value, the probabilities of the test rows, learnt from all training rows.
+    /// There, the probabilities of the test rows, learnt from all training rows.
     pub test: Probabilities,
+    reading: Reading,
 }
 
 impl Tuned {
-    /// The inner score of the best value.
+    /// The inner score of the best point.
     pub fn score(&self) -> f64 {
         self.curve[self.chosen].1
     }
 }
 
 impl WeakLearner {
-    /// The number of values in the grid.
+    /// The number of points in the grid.
     pub fn grid_size(&self) -> usize {
         match self {
             Self::Fknn { k } => k.len(),
-            Self::Kncd { bandwidths, .. } if bandwidths.is_empty() => DEFAULT_BANDWIDTHS,
+            Self::Kncd { bandwidths, .. } if bandwidths.is_empty() => kncd::DEFAULT_BANDWIDTHS,
             Self::Kncd { bandwidths, .. } => bandwidths.len(),
+            Self::Ridge { bandwidths, penalties, .. } => bandwidths.len().max(1) * penalties.len(),
+        }
+    }
+
+    /// Roughly the bytes that one thread needs to work in, beside the matrix and the votes.
+    pub fn working_memory(&self, rows: usize) -> usize {
+        match self {
+            Self::Ridge { .. } if rows <= ridge::MOST_EXACT_ROWS => 5 * rows * rows * 8,
+            Self::Ridge { .. } => 3 * 512 * rows * 8,
+            _ => 0,
         }
     }
 
@@ -73,46 +116,110 @@ impl WeakLearner {
         problems: &[Problem],
         objective: Objective,
     ) -> Vec<Tuned> {
-        let (grid, poll) = match self {
-            Self::Fknn { k } => {
-                let voter = || fknn::Voter::new(k);
-                (
-                    k.iter().map(|&k| k as f64).collect(),
-                    Poll::hold(matrix, problems, k.len(), voter),
-                )
-            }
+        let (grid, poll) = self.poll(matrix, training_rows, problems);
+        problems
+            .par_iter()
+            .enumerate()
+            .map(|(index, problem)| self.choose(&grid, &poll, (index, problem), objective))
+            .collect()
+    }
+
+    /// Tunes where the distances depend on labels. `matrix` makes them from the training rows of
+    /// each inner and outer fold.
+    pub fn tune_refitting(
+        &self,
+        matrix: impl Fn(&Problem) -> Result<Matrix> + Sync,
+        training_rows: usize,
+        problem: &Problem,
+        objective: Objective,
+    ) -> Result<Tuned> {
+        let (mut grid, mut all) = (Vec::new(), None);
+        for ward in problem.wards() {
+            let (its_grid, poll) =
+                self.poll(&matrix(&ward)?, training_rows, std::slice::from_ref(&ward));
+            all.get_or_insert_with(|| poll.clone()).copy_rows(&poll, &ward.test);
+            grid = its_grid;
+        }
+        Ok(self.choose(&grid, &all.expect("there are wards"), (0, problem), objective))
+    }
+
+    fn poll(
+        &self,
+        matrix: &Matrix,
+        training_rows: usize,
+        problems: &[Problem],
+    ) -> (Vec<Setting>, Poll) {
+        match self {
+            Self::Fknn { k } => (
+                k.iter().copied().map(Setting::Neighbours).collect(),
+                Poll::hold(matrix, problems, k.len(), || fknn::Voter::new(k)),
+            ),
             Self::Kncd { bandwidths, window } => {
-                let derived = || kncd::default_bandwidths(matrix, training_rows);
+                let derived = || kncd::default_bandwidths(sample_distances(matrix, training_rows));
                 let grid = if bandwidths.is_empty() { derived() } else { bandwidths.clone() };
                 let poll =
                     Poll::hold(matrix, problems, grid.len(), || kncd::Voter::new(&grid, *window));
-                (grid, poll)
+                (grid.into_iter().map(Setting::Bandwidth).collect(), poll)
             }
-        };
-        let tune = |(index, problem): (usize, &Problem)| {
-            let scores = poll.inner_scores(index, problem, objective);
-            // Of equally good values, the last is the smoothest.
-            let chosen = grid.len() - 1 - first_best(scores.iter().rev().copied()).expect("a grid");
-            let probabilities = |rows: &[usize]| {
-                let mut all = Array2::zeros((rows.len(), problem.classes));
-                for (&row, mut shares) in rows.iter().zip(all.rows_mut()) {
-                    poll.shares(
-                        index,
-                        row,
-                        chosen,
-                        shares.as_slice_mut().expect("rows are contiguous"),
-                    );
-                }
-                all
-            };
-            let curve = grid.iter().copied().zip(scores).collect();
-            Tuned {
-                curve,
-                chosen,
-                inner: probabilities(&problem.train),
-                test: probabilities(&problem.test),
+            Self::Ridge { bandwidths, similarity, penalties } => {
+                ridge::poll(matrix, training_rows, problems, (*similarity, bandwidths, penalties))
             }
-        };
-        problems.par_iter().enumerate().map(tune).collect()
+        }
     }
+
+    fn choose(
+        &self,
+        grid: &[Setting],
+        poll: &Poll,
+        (index, problem): (usize, &Problem),
+        objective: Objective,
+    ) -> Tuned {
+        let reading = |value: usize| match self {
+            Self::Ridge { .. } => {
+                let scores = problem
+                    .train
+                    .iter()
+                    .flat_map(|&row| poll.votes(index, row, value))
+                    .collect_vec();
+                Reading::Scores(Calibration::fit(&scores, &problem.labels, problem.classes))
+            }
+            _ => Reading::Shares,
+        };
+        let mut readings = (0..grid.len()).map(reading).collect_vec();
+        let mut scores = poll.inner_scores((index, problem), &readings, objective);
+        // Shares that were taken from all training rows must not pass for a learner that beats them.
+        for (score, _) in
+            scores.iter_mut().zip(&readings).filter(|(_, reading)| !reading.is_informative())
+        {
+            *score = problem.inner_score_of_shares(objective);
+        }
+        // Of equally good points, the last is the smoothest.
+        let chosen =
+            grid.len() - 1 - first_best(scores.iter().rev().copied()).expect("a grid has points");
+        let reading = readings.swap_remove(chosen);
+        let probabilities = |rows: &[usize]| {
+            let mut all = Array2::zeros((rows.len(), problem.classes));
+            for (&row, own) in rows.iter().zip(all.rows_mut()) {
+                reading.apply(
+                    poll.votes(index, row, chosen),
+                    own.into_slice().expect("rows are contiguous"),
+                );
+            }
+            all
+        };
+        let (inner, test) = (probabilities(&problem.train), probabilities(&problem.test));
+        Tuned { curve: grid.iter().copied().zip(scores).collect(), chosen, inner, test, reading }
+    }
+}
+
+/// Some of the positive distances among the first `training_rows` rows, evenly spread.
+fn sample_distances(matrix: &Matrix, training_rows: usize) -> Vec<f64> {
+    const SAMPLE: usize = 10_000;
+    let pairs = &matrix.triangle()[..Matrix::pairs(training_rows)];
+    let positive = |stride| {
+        pairs.iter().step_by(stride).filter(|&&d| d > 0.0).map(|&d| f64::from(d)).collect_vec()
+    };
+    Some(positive(pairs.len() / SAMPLE + 1))
+        .filter(|sample| !sample.is_empty())
+        .unwrap_or_else(|| positive(1))
 }

@@ -2,6 +2,9 @@
 
 use rayon::prelude::*;
 
+use serde::{Deserialize, Serialize};
+
+use super::ridge::Calibration;
 use crate::learn::{Objective, Problem, Split};
 use crate::metric::Matrix;
 use crate::numeric::simd::{LANES, Lanes};
@@ -46,6 +49,7 @@ pub trait Vote {
 }
 
 /// The votes: rows by problems by classes by values of the grid.
+#[derive(Clone)]
 pub struct Poll {
     votes: Vec<f32>,
     problems: usize,
@@ -87,21 +91,51 @@ impl Poll {
         Self { votes, problems: problems.len(), classes, grid }
     }
 
-    /// Fills in each class's share of a row's votes, at one value of the grid.
-    #[inline]
-    pub fn shares(&self, problem: usize, row: usize, value: usize, shares: &mut [f64]) {
-        let first = (row * self.problems + problem) * self.classes * self.grid + value;
-        normalise(self.votes[first..].iter().step_by(self.grid).copied(), shares);
+    /// No votes yet.
+    pub fn empty(size: usize, problems: &[Problem], grid: usize) -> Self {
+        let (problems, classes) = (problems.len(), problems[0].classes);
+        Self { votes: vec![0.0; size * problems * classes * grid], problems, classes, grid }
     }
 
-    /// For each value of the grid, the mean score over the inner folds.
-    pub fn inner_scores(&self, index: usize, problem: &Problem, objective: Objective) -> Vec<f64> {
+    /// A row's votes for one class, at each value of the grid.
+    pub fn votes_mut(&mut self, problem: usize, row: usize, class: usize) -> &mut [f32] {
+        &mut self.votes[((row * self.problems + problem) * self.classes + class) * self.grid..]
+            [..self.grid]
+    }
+
+    /// A row's votes for each class, at one value of the grid.
+    #[inline]
+    pub fn votes(&self, problem: usize, row: usize, value: usize) -> impl Iterator<Item = f32> {
+        let own = &self.votes[(row * self.problems + problem) * self.classes * self.grid..]
+            [..self.classes * self.grid];
+        own[value..].iter().step_by(self.grid).copied()
+    }
+
+    /// Takes over some rows' votes from a poll of the same shape.
+    pub fn copy_rows(&mut self, other: &Self, rows: &[usize]) {
+        let length = self.problems * self.classes * self.grid;
+        rows.iter().for_each(|row| {
+            self.votes[row * length..][..length]
+                .copy_from_slice(&other.votes[row * length..][..length])
+        });
+    }
+
+    /// For each value of the grid, read in its own way, the mean score over the inner folds.
+    pub fn inner_scores(
+        &self,
+        (index, problem): (usize, &Problem),
+        readings: &[Reading],
+        objective: Objective,
+    ) -> Vec<f64> {
         let of_split = |split: &Split| {
-            let (mut sums, mut shares) = (vec![0.0; self.grid], vec![0.0; self.classes]);
+            let (mut sums, mut probabilities) = (vec![0.0; self.grid], vec![0.0; self.classes]);
             for &position in &split.held {
-                for (value, sum) in sums.iter_mut().enumerate() {
-                    self.shares(index, problem.train[position], value, &mut shares);
-                    *sum += objective.merit(&shares, problem.labels[position]);
+                for (value, (sum, reading)) in sums.iter_mut().zip(readings).enumerate() {
+                    reading.apply(
+                        self.votes(index, problem.train[position], value),
+                        &mut probabilities,
+                    );
+                    *sum += objective.merit(&probabilities, problem.labels[position]);
                 }
             }
             sums.into_iter().map(|sum| sum / split.held.len() as f64).collect::<Vec<_>>()
@@ -111,12 +145,31 @@ impl Poll {
     }
 }
 
-/// Fills in each class's share of the votes.
-#[inline]
-pub fn normalise(votes: impl Iterator<Item = f32>, shares: &mut [f64]) {
-    shares.iter_mut().zip(votes).for_each(|(share, votes)| *share = votes.into());
-    let total: f64 = shares.iter().sum();
-    shares.iter_mut().for_each(|share| *share /= total);
+/// How votes become probabilities.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum Reading {
+    /// Each class's share of them.
+    Shares,
+    /// They are ridge scores.
+    Scores(Calibration),
+}
+
+impl Reading {
+    #[inline]
+    pub fn apply(&self, votes: impl Iterator<Item = f32>, probabilities: &mut [f64]) {
+        match self {
+            Self::Scores(calibration) => calibration.apply(votes, probabilities),
+            Self::Shares => {
+                probabilities.iter_mut().zip(votes).for_each(|(p, votes)| *p = votes.into());
+                let total: f64 = probabilities.iter().sum();
+                probabilities.iter_mut().for_each(|p| *p /= total);
+            }
+        }
+    }
+
+    pub fn is_informative(&self) -> bool {
+        !matches!(self, Self::Scores(calibration) if !calibration.is_informative())
+    }
 }
 
 /// One problem's electorates, and which of them each row hears.
@@ -127,25 +180,15 @@ struct Wards {
 
 impl Wards {
     fn new(size: usize, problem: &Problem) -> Self {
-        let voter = |position: usize| (problem.train[position], problem.labels[position]);
         let mut wards = Self { electorates: Vec::new(), of_row: vec![None; size] };
-        for (ward, split) in problem.splits.iter().enumerate() {
-            split
-                .held
-                .iter()
-                .for_each(|&position| wards.of_row[problem.train[position]] = Some(ward));
+        for (position, ward) in problem.wards().enumerate() {
+            ward.test.iter().for_each(|&row| wards.of_row[row] = Some(position));
             wards.electorates.push(Electorate::new(
                 size,
-                problem.classes,
-                split.fit.iter().copied().map(voter),
+                ward.classes,
+                ward.train.into_iter().zip(ward.labels),
             ));
         }
-        problem.test.iter().for_each(|&row| wards.of_row[row] = Some(problem.splits.len()));
-        wards.electorates.push(Electorate::new(
-            size,
-            problem.classes,
-            (0..problem.train.len()).map(voter),
-        ));
         wards
     }
 }

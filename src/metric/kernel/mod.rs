@@ -4,10 +4,12 @@
 //! nor on the width of the CPU's vectors.
 
 mod correlation;
+mod edit;
 mod elastic;
 mod frechet;
 mod levenshtein;
 mod lockstep;
+mod srv;
 #[cfg(test)]
 mod tests;
 
@@ -28,6 +30,20 @@ pub enum Kernel {
     Dtw {
         window: Option<f64>,
     },
+    Adtw {
+        window: Option<f64>,
+        penalty: f64,
+    },
+    Msm {
+        window: Option<f64>,
+        penalty: f64,
+    },
+    Twe {
+        window: Option<f64>,
+        penalty: f64,
+        stiffness: f64,
+    },
+    Srv,
     Frechet,
     DiscreteFrechet,
     Hausdorff,
@@ -70,9 +86,19 @@ impl Kernel {
         }
     }
 
-    /// The unit of the distances, given that of the points.
-    pub fn unit(self, of_points: f64) -> f64 {
-        if self == Self::Correlation { 1.0 } else { of_points }
+    /// This kernel for points that are measured in some unit, and the unit of its distances.
+    pub fn in_units(self, unit: f64) -> (Self, f64) {
+        match self {
+            Self::Correlation => (self, 1.0),
+            Self::Adtw { window, penalty } => {
+                (Self::Adtw { window, penalty: penalty / (unit * unit) }, unit * unit)
+            }
+            Self::Msm { window, penalty } => (Self::Msm { window, penalty: penalty / unit }, unit),
+            Self::Twe { window, penalty, stiffness } => {
+                (Self::Twe { window, penalty: penalty / unit, stiffness: stiffness / unit }, unit)
+            }
+            _ => (self, unit),
+        }
     }
 
     /// Roughly how many nanoseconds a pair takes.
@@ -81,7 +107,10 @@ impl Kernel {
             Self::Minkowski(_) | Self::Hamming => width,
             Self::Levenshtein => points / 4,
             Self::Correlation | Self::DiscreteFrechet | Self::Hausdorff => points * (1 + width) / 3,
-            Self::Dtw { .. } => points * (2 + width),
+            Self::Dtw { .. } | Self::Adtw { .. } | Self::Msm { .. } | Self::Twe { .. } => {
+                points * (2 + width)
+            }
+            Self::Srv => points * 300,
             Self::Frechet => points * (2 + width) * 3,
         };
         3 + (points * per_point / 32) as u64
@@ -92,6 +121,7 @@ impl Kernel {
         let prepared = match self {
             Self::Correlation => with_width!(level, block.width, correlation::prepare(&block)),
             Self::Frechet => dispatch!(level, _ => frechet::prepare(&block)),
+            Self::Twe { .. } => edit::step_lengths(&block),
             _ => return block,
         };
         Block { prepared, ..block }
@@ -101,11 +131,13 @@ impl Kernel {
     pub fn band(self, level: Level, queries: &Block, targets: &[Block]) -> Vec<Tile> {
         let width = queries.width;
         let mut scratch = Scratch::default();
-        let by_query = |distances: &mut dyn FnMut(&[f32]) -> Lanes| {
+        let by_query = |distances: &mut dyn FnMut(&[f32], usize) -> Lanes| {
             let mut tile = Tile::default();
-            tile.iter_mut()
-                .zip(&queries.sequences)
-                .for_each(|(row, query)| *row = distances(query));
+            queries
+                .sequences
+                .iter()
+                .enumerate()
+                .for_each(|(lane, query)| tile[lane] = distances(query, lane));
             tile
         };
         let tile = |targets: &Block| match self {
@@ -115,13 +147,34 @@ impl Kernel {
             Self::Levenshtein => {
                 dispatch!(level, simd => levenshtein::tile(simd, queries, targets))
             }
-            Self::Dtw { window } => by_query(&mut |query| {
+            Self::Dtw { window } => by_query(&mut |query, _| {
                 with_width!(level, width, elastic::dtw(query, targets, window, &mut scratch))
             }),
-            Self::DiscreteFrechet | Self::Frechet => by_query(&mut |query| {
+            Self::Adtw { window, penalty } => by_query(&mut |query, _| {
+                with_width!(
+                    level,
+                    width,
+                    edit::adtw(query, targets, (window, penalty as f32), &mut scratch)
+                )
+            }),
+            Self::Msm { window, penalty } => by_query(
+                &mut |query, _| dispatch!(level, simd => edit::msm(simd, query, targets, (window, penalty as f32), &mut scratch)),
+            ),
+            Self::Twe { window, penalty, stiffness } => by_query(&mut |_, lane| {
+                let settings = (window, penalty as f32, stiffness as f32);
+                with_width!(
+                    level,
+                    width,
+                    edit::twe((queries, lane), targets, settings, &mut scratch)
+                )
+            }),
+            Self::Srv => by_query(&mut |query, _| {
+                with_width!(level, width, srv::distance(query, targets, &mut scratch))
+            }),
+            Self::DiscreteFrechet | Self::Frechet => by_query(&mut |query, _| {
                 with_width!(level, width, elastic::discrete_frechet(query, targets, &mut scratch))
             }),
-            Self::Hausdorff => by_query(&mut |query| {
+            Self::Hausdorff => by_query(&mut |query, _| {
                 with_width!(level, width, elastic::hausdorff(query, targets, &mut scratch))
             }),
         };

@@ -59,7 +59,11 @@ fn plain(kernel: Kernel, a: &Points, b: &Points) -> f64 {
         Kernel::Correlation => correlation(a, b),
         Kernel::Hausdorff => farthest(a, b).max(farthest(b, a)),
         Kernel::DiscreteFrechet => discrete_frechet(a, b),
-        Kernel::Frechet => unreachable!("it has a test of its own"),
+        Kernel::Frechet
+        | Kernel::Adtw { .. }
+        | Kernel::Msm { .. }
+        | Kernel::Twe { .. }
+        | Kernel::Srv => unreachable!("these are tested otherwise"),
         Kernel::Dtw { window } => table(a.len(), b.len(), |i, j, [left, up, diagonal]| {
             let (cost, radius) =
                 (gap(&a[i], &b[j]), window.unwrap_or(1.0) * a.len().max(b.len()) as f64);
@@ -145,6 +149,23 @@ proptest! {
         let widening = [Some(0.0), Some(0.1), Some(0.4), None].map(|window| Kernel::Dtw { window });
         widening.iter().for_each(|&kernel| agrees(kernel, &a, &b));
         prop_assert!(widening.map(|kernel| fast(kernel, &a, &b)).is_sorted_by(|a, b| a >= b && a.is_finite()));
+    }
+
+    /// Their values are checked against aeon and fdasrsf, through the binary.
+    #[test]
+    fn penalised_kernels_are_symmetric_and_a_narrower_window_gives_no_less((a, b) in pair(true, 30, 1)) {
+        let kernels: [fn(Option<f64>) -> Kernel; 4] = [
+            |window| Kernel::Adtw { window, penalty: 0.5 },
+            |window| Kernel::Msm { window, penalty: 0.5 },
+            |window| Kernel::Twe { window, penalty: 0.5, stiffness: 0.1 },
+            |_| Kernel::Srv,
+        ];
+        for widening in kernels.map(|kernel| [Some(0.0), Some(0.2), None].map(kernel)) {
+            let distances = widening.map(|kernel| fast(kernel, &a, &b));
+            prop_assert!(distances.is_sorted_by(|a, b| a >= b && a.is_finite()));
+            prop_assert!((fast(widening[1], &b, &a) - distances[1]).abs() < 1e-3);
+            prop_assert_eq!(fast(widening[2], &a, &a), 0.0);
+        }
     }
 
     /// Cutting each segment into pieces brings the discrete distance within one piece of the continuous.

@@ -19,7 +19,7 @@ fn experiment() -> Experiment {
         Plan::load(&Path::new(env!("CARGO_MANIFEST_DIR")).join("experiments/paper.toml")).unwrap();
     let needs = Needs { labels: false, fold_column: None, derivative: 2 };
     let dataset = Dataset::load(&plan.spec().datasets[0], plan.folder(), needs).unwrap();
-    let mut experiment = plan.experiment(0, &dataset.observations).unwrap();
+    let mut experiment = plan.experiment(0, &dataset).unwrap();
     experiment.ensembles.retain(|ensemble| !ensemble.is_baseline());
     experiment
 }

@@ -1,0 +1,151 @@
+//! A built-in semi-metric, and what it has learnt from the training trials.
+
+use itertools::Itertools;
+use ndarray::{Array2, Array3, ArrayView3, Axis, s};
+use serde::{Deserialize, Serialize};
+
+use super::Matrix;
+use super::encode::{Encoder, Encoding, Points, Standardiser, Supervision};
+use super::kernel::Kernel;
+use super::packed::{Packed, Scale};
+use super::view::{Scales, Transform, View};
+use crate::curve::Observations;
+use crate::curve::personalise::{FEWEST_TRIALS, z_scores};
+use crate::{Error, Result};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Method {
+    pub view: View,
+    pub encoding: Encoding,
+    pub kernel: Kernel,
+    /// Whether each channel is compared by itself, and the distances are added.
+    pub per_channel: bool,
+}
+
+impl Method {
+    pub fn check(&self, data: &Observations) -> Result<()> {
+        self.view.positions(&data.channels)?;
+        self.encoding.measures(data)?;
+        if self.view.transforms.contains(&Transform::WithinParticipant)
+            && !data.has_trials_for_z_scores()
+        {
+            return Err(Error::input(format!(
+                "`within_participant` needs `participant`, and {FEWEST_TRIALS} trials of each"
+            ))
+            .help("`drop` the participants who have fewer"));
+        }
+        Ok(())
+    }
+
+    pub fn cost(&self, data: &Observations) -> u64 {
+        let (steps, channels) = (data.steps(), data.channels.len());
+        match self.encoding.keeps_steps() {
+            true => self.kernel.cost(steps, channels),
+            false => self.kernel.cost(1, self.encoding.size(steps, channels)),
+        }
+    }
+
+    /// Fits on the training rows, and packs all rows.
+    pub fn index(
+        &self,
+        derivative: Option<usize>,
+        data: &Observations,
+        supervision: Option<Supervision>,
+    ) -> Result<Index> {
+        let mut scales = Scales::new();
+        let curves = self.show(derivative, data, &mut scales)?;
+        let encoder = Encoder::fit(&self.encoding, curves.view(), data, supervision)?;
+        let mut points = self.encode(&encoder, curves, data)?;
+        let standardiser = self
+            .encoding
+            .mixes_units()
+            .then(|| Standardiser::fit(points.slice(s![..data.training_rows, 0, ..])));
+        standardiser.iter().for_each(|standardiser| standardiser.apply(&mut points));
+        let pack = |points: ArrayView3<f64>| {
+            let scale = Scale::fit(points, data.training_rows, self.kernel);
+            (Packed::new(points, data.training_rows, &scale, self.kernel), scale)
+        };
+        let parts = self.parts(&points).map(pack).collect();
+        Ok(Index { method: self.clone(), derivative, scales, encoder, standardiser, parts })
+    }
+
+    fn show<'a>(
+        &self,
+        derivative: Option<usize>,
+        data: &'a Observations,
+        scales: &mut Scales,
+    ) -> Result<Points<'a>> {
+        match derivative {
+            Some(order) => self.view.show(
+                data.derivative(order)?.view(),
+                &data.channels,
+                data.training_rows,
+                scales,
+            ),
+            None => Ok(Array3::zeros((0, 0, 0)).into()),
+        }
+    }
+
+    fn encode<'a>(
+        &self,
+        encoder: &Encoder,
+        curves: Points<'a>,
+        data: &Observations,
+    ) -> Result<Points<'a>> {
+        let mut points = encoder.encode(curves, data)?;
+        let participants = data
+            .participants
+            .iter()
+            .filter(|_| self.view.transforms.contains(&Transform::WithinParticipant));
+        for own in participants
+            .flat_map(|all| (0..all.len()).into_group_map_by(|&row| all[row]).into_values())
+        {
+            for mut values in points.lanes_mut(Axis(0)) {
+                let scores = z_scores(&own.iter().map(|&row| values[row]).collect_vec());
+                own.iter().zip(scores).for_each(|(&row, score)| values[row] = score);
+            }
+        }
+        Ok(points)
+    }
+
+    fn parts<'a>(&self, points: &'a Points) -> impl Iterator<Item = ArrayView3<'a, f64>> {
+        points.axis_chunks_iter(Axis(2), if self.per_channel { 1 } else { points.dim().2 })
+    }
+}
+
+/// Trials that are ready to be compared, with each other or with new ones.
+pub struct Index {
+    method: Method,
+    derivative: Option<usize>,
+    scales: Scales,
+    encoder: Encoder,
+    standardiser: Option<Standardiser>,
+    parts: Vec<(Packed, Scale)>,
+}
+
+impl Index {
+    pub(super) fn matrix(self, advance: &(dyn Fn(u64) + Sync)) -> Matrix {
+        let count = self.parts.len() as u64;
+        let matrices = self
+            .parts
+            .into_iter()
+            .map(|(packed, _)| packed.matrix(&|pairs| advance(pairs / count)));
+        matrices.reduce(Matrix::plus).expect("there is a channel")
+    }
+
+    /// The distances from each new trial to each trial of the index.
+    pub fn distances(&self, new: &Observations) -> Result<Array2<f32>> {
+        let method = &self.method;
+        let mut points = method.encode(
+            &self.encoder,
+            method.show(self.derivative, new, &mut self.scales.clone())?,
+            new,
+        )?;
+        self.standardiser.iter().for_each(|standardiser| standardiser.apply(&mut points));
+        let parts = method.parts(&points).zip(&self.parts);
+        let distances = parts.map(|(points, (packed, scale))| {
+            Packed::new(points, 0, scale, method.kernel).distances_to(packed)
+        });
+        Ok(distances.reduce(|sum, part| sum + part).expect("there is a channel"))
+    }
+}
