@@ -1,9 +1,11 @@
 EXPERIMENT ?= paper
-CURVESTACK := cargo run --release --locked --quiet --
+# Where the real data is at hand, nothing is downloaded.
+DATA_DIR ?= $(wildcard ../shared/data)
+CURVESTACK := cargo run --release --locked --quiet -- $(if $(DATA_DIR),--data-dir $(DATA_DIR))
 # The experiments whose tables are committed.
 STORED := $(notdir $(patsubst %/manifest.json,%,$(wildcard results/*/manifest.json)))
 
-.PHONY: reproduce-table verify test lint schema bench
+.PHONY: reproduce-table verify test lint schema bench bench-accuracy
 
 reproduce-table:
 	$(CURVESTACK) run experiments/$(EXPERIMENT).toml
@@ -43,3 +45,8 @@ PYTHON := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 NUMBA_NUM_THREADS=1 .peers/py
 bench: .peers/py/installed .peers/r/bin/Rscript
 	cargo build --release --locked
 	$(PYTHON) benches/speed.py $(PARTS)
+
+bench-accuracy: .peers/py/installed
+	cargo build --release --locked
+	$(PYTHON) benches/accuracy.py $(PARTS)
+	$(PYTHON) benches/coverage.py

@@ -9,6 +9,7 @@ import curvesimilarities
 import dcor
 import numpy as np
 from dtaidistance import dtw_ndim
+from fdasrsf.curve_functions import elastic_distance_curve
 from harness import KH2017, Array, Run, as_dataset, curvestack, figure, in_r, kh2017_curves, quickest, show, timed
 from rapidfuzz import distance, process
 from scipy.spatial.distance import directed_hausdorff, pdist, squareform
@@ -55,6 +56,10 @@ def levenshtein(curves: Array) -> tuple[float, Array]:
     return seconds, squareform(square)
 
 
+def square_root_velocity(a: Array, b: Array) -> float:
+    return float(elastic_distance_curve(a.T.copy(), b.T.copy(), rotation=False)[0])
+
+
 def minkowski(metric: str) -> Peer:
     return Peer("SciPy", 3000, in_python(lambda curves: pdist(curves.reshape(len(curves), -1), metric)))
 
@@ -68,12 +73,18 @@ PEERS = {
     "hausdorff": [Peer("SciPy", 80, pairwise(lambda a, b: max(directed_hausdorff(a, b)[0], directed_hausdorff(b, a)[0])))],
     "dcor": [Peer("dcor", 50, pairwise(lambda a, b: 1 - dcor.distance_correlation(a, b))), Peer("energy", 70, from_r("energy"))],
     "frechet": [Peer("curvesimilarities", 12, pairwise(lambda a, b: curvesimilarities.fd(a, b)))],
+    "adtw": [Peer("aeon", 150, in_aeon("adtw"), same_definition=False)],
+    "msm": [Peer("aeon", 80, in_aeon("msm"), same_definition=False)],
+    "twe": [Peer("aeon", 60, in_aeon("twe"), same_definition=False)],
+    "srv": [Peer("fdasrsf", 5, pairwise(square_root_velocity), same_definition=False)],
     "l1": [minkowski("cityblock")],
     "l2": [minkowski("euclidean")],
     "levenshtein": [Peer("RapidFuzz", 3000, levenshtein)],
 }
 # Reading the file would swamp these, so only their stage is timed.
 QUICK = {"l1", "l2", "levenshtein"}
+# These are timed on other shapes too. ADTW, MSM and TWE share the kernel of DTW.
+SHAPED = ["dtw", "hausdorff", "dcor", "frechet", "l1", "l2", "levenshtein"]
 
 
 def run_metric(dataset: str, metric: str, *options: str, threads: int = 1) -> Run:
@@ -127,7 +138,7 @@ def on_other_shapes() -> None:
         for shape in [(400, 101, 2), (1000, 30, 2), (64, 1000, 2), (400, 101, 1), (400, 101, 3), (250, 101, 12), (50, 101, 2), (10_000, 30, 2)]:
             curves = random_walks(*shape)
             dataset = as_dataset(curves)
-            yield [" × ".join(map(str, shape)), *(lead(dataset, curves, metric) for metric in PEERS)]
+            yield [" × ".join(map(str, shape)), *(lead(dataset, curves, metric) for metric in SHAPED)]
 
-    header = ["Curves × steps × channels", *(f"`{metric}`" for metric in PEERS)]
+    header = ["Curves × steps × channels", *(f"`{metric}`" for metric in SHAPED)]
     show("Lead of the distance stage on the fastest peer, on simulated random walks", header, rows())

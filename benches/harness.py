@@ -102,17 +102,22 @@ def in_r(peer: str, table: Array, *settings: float) -> tuple[float, Array]:
     return float(answer[0]), answer[1:]
 
 
+def pointer_curve(times: str, xs: str, ys: str, upward: bool = False) -> Array:
+    """A trial's list cells as 101 steps that start at the origin and end on the left."""
+    t, x, y = (np.array(json.loads(cell)) for cell in (times, xs, ys))
+    kept = np.append(np.diff(t) > 0, True)
+    t, x, y = (values[kept] - values[kept][0] for values in (t, x, y))
+    grid = t[-1] * np.arange(101) / 100
+    x, y = -x if x[-1] > 0 else x, -y if upward and y[-1] < 0 else y
+    return np.column_stack([np.interp(grid, t, x), np.interp(grid, t, y)])
+
+
 @cache
 def kh2017_curves() -> Array:
     """The KH2017 trials as `KH2017` prepares them: trials by steps by channels."""
-    curves = []
-    for _, row in pd.read_csv(DATA / "kh2017/kh2017.csv.gz").iterrows():
-        t, x, y = (np.array(json.loads(row[f"{name}_get_response"])) for name in ("timestamps", "xpos", "ypos"))
-        kept = np.append(np.diff(t) > 0, True)
-        t, x, y = (values[kept] - values[kept][0] for values in (t, x, y))
-        grid = t[-1] * np.arange(101) / 100
-        curves.append(np.c_[np.interp(grid, t, -x if x[-1] > 0 else x), np.interp(grid, t, -y if y[-1] < 0 else y)])
-    return np.array(curves)
+    table = pd.read_csv(DATA / "kh2017/kh2017.csv.gz")
+    cells = table[[f"{name}_get_response" for name in ("timestamps", "xpos", "ypos")]].to_numpy()
+    return np.array([pointer_curve(t, x, y, upward=True) for t, x, y in cells])
 
 
 def as_dataset(curves: Array, labels: Iterable[object] | None = None, name: str = "curves") -> str:

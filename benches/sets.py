@@ -17,13 +17,14 @@ class Set:
     # The file to read for the peers, and the test file, if there is one.
     train: Path
     test: Path | None = None
+    label: str = ""
 
     def with_test_file(self) -> str:
         return self.spec + (f"test_path = '{self.test}'\n" if self.test else "")
 
 
-def curves(name: str, train: Path, test: Path | None, keys: str) -> Set:
-    return Set(name, f"[[dataset]]\nname = 'd'\nkind = 'curves'\npath = '{train}'\n{keys}\n", train, test)
+def curves(name: str, train: Path, test: Path | None, keys: str, label: str = "") -> Set:
+    return Set(name, f"[[dataset]]\nname = 'd'\nkind = 'curves'\npath = '{train}'\n{keys}\n", train, test, label)
 
 
 def archive(name: str, folder: Path) -> Set:
@@ -39,7 +40,7 @@ def curve_sets() -> Iterator[Set]:
         ("Tecator", "tecator", None, "fat_gt20"),
     ]:
         keys = f"layout = 'wide'\nid = 'id'\nlabel = '{label}'"
-        yield curves(name, DATA / f"fda/{train}.csv", DATA / f"fda/{test}.csv" if test else None, keys)
+        yield curves(name, DATA / f"fda/{train}.csv", DATA / f"fda/{test}.csv" if test else None, keys, label)
     for name in ["ArrowHead", "GunPoint", "ItalyPowerDemand", "OSULeaf", "PickupGestureWiimoteZ", "ACSF1"]:
         yield archive(name, BUNDLED / name)
 

@@ -18,6 +18,8 @@ PARTS: dict[str, Callable[[], None]] = {
     "tree-shapes": trees.on_other_shapes,
     "log-loss": trees.log_losses,
     "reading": whole_runs.reading,
+    "survey": whole_runs.survey,
+    "predicting": whole_runs.predicting,
     "scale": whole_runs.at_scale,
 }
 

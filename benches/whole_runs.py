@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 from distances import in_aeon
-from harness import BINARY, KH2017, SCRATCH, curvestack, figure, kh2017_curves, show
+from harness import BINARY, DATA, KH2017, SCRATCH, curvestack, figure, kh2017_curves, show, timed
 
 SEMI_METRICS = """
 [[semi_metrics]]
@@ -64,6 +64,35 @@ def at_scale(sizes: tuple[int, ...] = (2500, 10_000)) -> None:
 
     header = ["Trials", "Seconds", "µs per pair", "Peak memory", "`check` said", "Cache", "`check` said"]
     show("The preset `paper` on simulated trials of 26 steps, two threads", header, rows())
+
+
+def survey() -> None:
+    """Each respondent visits 60 items in 3,000 events."""
+    def rows() -> Iterator[list[object]]:
+        event, rng = np.arange(3000), np.random.default_rng(1)
+        kinds, items = np.where(event % 50 == 49, "press", "move"), event // 50
+        paths = [zip(kinds, event * 16, *rng.integers(-6, 8, size=(2, 3000)).cumsum(axis=1), items, event // 10 % 5, strict=True) for _ in range(20)]
+        logs = ["".join(f"@,{','.join(map(str, row))}\n" for row in path) for path in paths]
+        for respondents in (100, 10_000):
+            with (SCRATCH / "events.csv").open("w") as file:
+                file.write("participant,type,t,x,y,item,option\n")
+                file.writelines(logs[who % 20].replace("@", f"p{who}") for who in range(respondents))
+            spec = "[[dataset]]\nname = 'd'\nkind = 'survey'\nlayout = 'long'\npath = 'events.csv'\ntime = 't'\nchannels = ['x', 'y']\noptions = 5"
+            run = curvestack("features", spec)
+            yield [f"{respondents:,}", run.seconds, respondents * 3000 / run.seconds / 1e6, f"{figure(run.peak_bytes / 1e6)} MB"]
+
+    show("`features` on simulated survey logs, one thread", ["Respondents", "Seconds", "Million events a second", "Peak memory"], rows())
+
+
+def predicting() -> None:
+    """A whole process: it loads the model, reads one trial, and scores it."""
+    (SCRATCH / "spec.toml").write_text(KH2017)
+    subprocess.run([BINARY, "train", "spec.toml", "--model", "model", "--cache", "cache"], cwd=SCRATCH, check=True, capture_output=True)
+    table, seconds = pd.read_csv(DATA / "kh2017/kh2017.csv.gz"), []
+    for trials in (1, 19, 1140):
+        table[:trials].to_csv(SCRATCH / "new.csv", index=False)
+        seconds.append(1000 * timed(lambda: subprocess.check_output([BINARY, "predict", "model", "new.csv", "--threads", "1"], cwd=SCRATCH))[0])
+    show("Milliseconds for `predict` with the default KH2017 model, loading included", ["1 trial", "19 trials", "1,140 trials"], [seconds])
 
 
 def reading() -> None:

@@ -4,7 +4,28 @@
 //! Data flows one way. [`data`] reads files, [`curve`] and [`dataset`] prepare the trials,
 //! [`metric`] makes distance matrices, [`learn`] learns from them, [`evaluate`] cross-validates,
 //! and [`report`] makes tables. A [`spec`] describes all of it, and [`run`] does it.
+//!
+//! For curves in an array, start with [`Recipe`]. For files, with a spec:
+//!
+//! ```
+//! use curvestack::{model::SavedModel, run, spec::Plan, work::Work};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let rows = (0..40).map(|row| format!("{},0,{}\n", row % 2, row % 2 * 100 + row));
+//! std::fs::write(folder.path().join("data.csv"), format!("class,1,2\n{}", rows.collect::<String>()))?;
+//! let spec = "[[dataset]]\nname = 'ramps'\nkind = 'curves'\nlayout = 'wide'\npath = 'data.csv'\nlabel = 'class'";
+//! let (plan, work) = (Plan::parse(spec, folder.path().join("spec.toml"))?, Work::default());
+//!
+//! run::run(&plan, &folder.path().join("results"), &work)?;
+//! run::train(&plan, None, "selected", &folder.path().join("ramps.model"), &work)?;
+//!
+//! let model = SavedModel::load(&folder.path().join("ramps.model"))?;
+//! let scored = model.predict(folder.path().join("data.csv").to_str().unwrap(), None, &work)?;
+//! assert!(scored.prediction.probabilities[[1, 1]] > 0.9);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod arrays;
 pub mod cache;
 pub mod curve;
 pub mod data;
@@ -15,6 +36,7 @@ pub mod learn;
 mod lenient;
 mod machine;
 pub mod metric;
+pub mod model;
 mod numeric;
 pub mod report;
 pub mod run;
@@ -22,6 +44,7 @@ pub mod spec;
 pub mod survey;
 pub mod work;
 
+pub use arrays::{Ensemble, Recipe};
 pub use error::{Error, Result};
 pub use lenient::Text;
 

@@ -1,6 +1,7 @@
 //! What long work carries along: the cache, someone to tell, and a ledger.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::Instant;
 
@@ -43,6 +44,8 @@ pub struct Ledger {
 pub struct Work<'a> {
     /// Where finished parts are kept.
     pub cache: Cache,
+    /// A folder that holds the files that would otherwise be downloaded.
+    pub data_folder: Option<PathBuf>,
     /// Who is told.
     pub progress: &'a dyn Progress,
     ledger: Mutex<Ledger>,
@@ -51,7 +54,12 @@ pub struct Work<'a> {
 impl<'a> Work<'a> {
     /// Work with an empty ledger.
     pub fn new(cache: Cache, progress: &'a dyn Progress) -> Self {
-        Self { cache, progress, ledger: Mutex::default() }
+        Self { cache, data_folder: None, progress, ledger: Mutex::default() }
+    }
+
+    /// The same surroundings, with no one to tell.
+    pub fn quietly(&self) -> Work<'static> {
+        Work { data_folder: self.data_folder.clone(), ..Work::new(self.cache.clone(), &Silent) }
     }
 
     /// What was done so far.

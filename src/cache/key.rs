@@ -15,11 +15,16 @@ pub enum Shelf {
     Learners,
     /// Super-learners, tuned or fitted in one fold.
     Ensembles,
+    /// The scores under one shuffle of the labels.
+    Permutations,
+    /// Data files, each under its own SHA-256.
+    Downloads,
 }
 
 impl Shelf {
     /// Every shelf.
-    pub const ALL: [Self; 3] = [Self::Matrices, Self::Learners, Self::Ensembles];
+    pub const ALL: [Self; 5] =
+        [Self::Matrices, Self::Learners, Self::Ensembles, Self::Permutations, Self::Downloads];
 
     /// The name of the subfolder.
     pub fn name(self) -> &'static str {
@@ -27,6 +32,8 @@ impl Shelf {
             Self::Matrices => "matrices",
             Self::Learners => "learners",
             Self::Ensembles => "ensembles",
+            Self::Permutations => "permutations",
+            Self::Downloads => "downloads",
         }
     }
 }

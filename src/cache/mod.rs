@@ -24,17 +24,24 @@ const CHECKSUM_BYTES: usize = 4;
 #[derive(Debug, Clone)]
 pub struct Cache {
     folder: Option<PathBuf>,
+    /// The one shelf that is used, if not all are.
+    only: Option<Shelf>,
 }
 
 impl Cache {
     /// The cache in `folder`, which is made when the first entry is written.
     pub fn at(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: Some(folder.into()) }
+        Self { folder: Some(folder.into()), only: None }
     }
 
     /// A cache that keeps nothing.
     pub fn none() -> Self {
-        Self { folder: None }
+        Self { folder: None, only: None }
+    }
+
+    /// The same cache, for one kind of entry alone.
+    pub(crate) fn only(&self, shelf: Shelf) -> Self {
+        Self { only: Some(shelf), ..self.clone() }
     }
 
     /// The folder, unless this cache keeps nothing.
@@ -84,11 +91,7 @@ impl Cache {
         let Some(path) = self.path(key) else { return Ok(()) };
         let bytes = bytemuck::cast_slice(values);
         let write = || -> io::Result<()> {
-            let shelf = path.parent().expect("entries lie on a shelf");
-            fs::create_dir_all(shelf)?;
-            // `File::create_new` heeds the umask, so that colleagues can share the folder.
-            let mut drafts = tempfile::Builder::new();
-            let mut draft = drafts.prefix(DRAFT_PREFIX).make_in(shelf, |p| File::create_new(p))?;
+            let mut draft = draft_in(path.parent().expect("entries lie on a shelf"))?;
             draft.write_all(&checksum(key, bytes))?;
             draft.write_all(bytes)?;
             draft.persist(&path)?;
@@ -100,8 +103,16 @@ impl Cache {
     }
 
     fn path(&self, key: Key) -> Option<PathBuf> {
-        Some(self.folder()?.join(key.shelf().name()).join(key.to_string()))
+        let folder = self.folder().filter(|_| self.only.is_none_or(|only| only == key.shelf()))?;
+        Some(folder.join(key.shelf().name()).join(key.to_string()))
     }
+}
+
+/// A hidden file that vanishes unless it is persisted. Unlike other temporary files it heeds the
+/// umask, so that colleagues can share the folder.
+pub(crate) fn draft_in(folder: &Path) -> io::Result<tempfile::NamedTempFile> {
+    fs::create_dir_all(folder)?;
+    tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, |path| File::create_new(path))
 }
 
 /// Covers the key too, so an entry under the wrong name is damaged.

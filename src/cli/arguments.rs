@@ -21,6 +21,9 @@ pub struct Arguments {
     /// The folder for finished work [default: curvestack in the user's cache folder]
     #[arg(long, global = true, value_name = "DIR", env = "CURVESTACK_CACHE")]
     pub cache: Option<PathBuf>,
+    /// A folder with the files that a spec would download
+    #[arg(long, global = true, value_name = "DIR", env = "CURVESTACK_DATA_DIR")]
+    pub data_dir: Option<PathBuf>,
     /// The number of threads [default: one for each core]
     #[arg(long, global = true, value_name = "N")]
     pub threads: Option<NonZeroU16>,
@@ -39,6 +42,15 @@ impl Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Look at a data file and print a spec for it
+    Init {
+        /// A file, a folder, or a pattern in quotes such as "logs/*.csv"
+        #[arg(required_unless_present = "example")]
+        data: Option<String>,
+        /// Print a ready-made spec instead
+        #[arg(long, conflicts_with = "data", value_parser = curvestack::spec::init::EXAMPLES.map(|(name, _)| name))]
+        example: Option<String>,
+    },
     /// Run an experiment, write its results, and print the main table
     Run(SpecFile),
     /// Check a spec and its data, and tell what a run would take
@@ -49,6 +61,33 @@ pub enum Command {
     Features(SpecFile),
     /// Write every distance matrix
     Distances(SpecFile),
+    /// Fit a model on all training trials, and save it
+    Train {
+        #[command(flatten)]
+        spec: SpecFile,
+        /// The file to save the model in
+        #[arg(long, value_name = "FILE")]
+        model: PathBuf,
+        /// The ensemble to fit, such as uncertainty
+        #[arg(long = "use", value_name = "ID", default_value = "selected")]
+        id: String,
+        /// The dataset to fit it on, if the spec has several
+        #[arg(long, value_name = "NAME")]
+        dataset: Option<String>,
+    },
+    /// Print a saved model's predictions for new data, as CSV
+    Predict {
+        /// The file that `train` saved
+        model: PathBuf,
+        /// A file, or a pattern in quotes, laid out like the training data
+        data: String,
+        /// Add each member's vote
+        #[arg(long)]
+        explain: bool,
+        /// The second table, if the model's covariates came from one
+        #[arg(long, value_name = "FILE")]
+        join: Option<String>,
+    },
     /// Show or trim the cache
     #[command(subcommand)]
     Cache(CacheCommand),

@@ -17,7 +17,7 @@ pub fn execute(command: &CacheCommand, cache: &Cache) -> Result<String> {
             let folder =
                 cache.folder().map_or("no cache folder".into(), |folder| folder.to_string_lossy());
             let shelves = Shelf::ALL
-                .map(|shelf| format!("  {:<10} {}\n", shelf.name(), describe(cache.usage(shelf))));
+                .map(|shelf| format!("  {:<13} {}\n", shelf.name(), describe(cache.usage(shelf))));
             Ok(format!("{folder}\n{}", shelves.concat()))
         }
         CacheCommand::Prune { older_than, max_size, all } => {

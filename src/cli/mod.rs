@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use curvestack::cache::Cache;
-use curvestack::spec::{Plan, Spec};
+use curvestack::spec::{Plan, Spec, init};
 use curvestack::work::Work;
 use curvestack::{Error, Result, report, run, simd};
 
@@ -40,8 +40,11 @@ fn execute(arguments: &Arguments, reporter: &Reporter) -> Result<(String, ExitCo
         .build_global()
         .map_err(Error::failure)?;
     let folder = arguments.cache.clone().or_else(|| Some(dirs::cache_dir()?.join("curvestack")));
-    let work = Work::new(folder.map_or_else(Cache::none, Cache::at), reporter);
+    let mut work = Work::new(folder.map_or_else(Cache::none, Cache::at), reporter);
+    work.data_folder = arguments.data_dir.clone();
     let text = match &arguments.command {
+        Command::Init { data: Some(data), .. } => init::starter(data)?,
+        Command::Init { example, .. } => init::example(example.as_deref().unwrap_or_default())?,
         Command::Run(SpecFile { spec }) => {
             report::markdown(&run::run(&Plan::load(spec)?, &arguments.out(spec), &work)?)
         }
@@ -57,6 +60,12 @@ fn execute(arguments: &Arguments, reporter: &Reporter) -> Result<(String, ExitCo
         }
         Command::Distances(SpecFile { spec }) => {
             lines(&run::distances(&Plan::load(spec)?, &arguments.out(spec), &work)?)
+        }
+        Command::Train { spec, model, id, dataset } => {
+            run::train(&Plan::load(&spec.spec)?, dataset.as_deref(), id, model, &work)?
+        }
+        Command::Predict { model, data, explain, join } => {
+            run::predict(model, data, join.as_deref(), *explain, &work)?
         }
         Command::Cache(command) => cache::execute(command, &work.cache)?,
         Command::Schema => Spec::schema(),

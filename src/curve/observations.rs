@@ -1,7 +1,7 @@
 //! All that a semi-metric may look at.
 
 use itertools::Itertools;
-use ndarray::Array3;
+use ndarray::{Array3, s};
 use serde::{Deserialize, Serialize};
 
 use super::Frame;
@@ -28,6 +28,22 @@ impl Observations {
     /// The number of trials.
     pub fn rows(&self) -> usize {
         self.measures.values.nrows()
+    }
+
+    /// The training rows alone, with their derivatives up to `highest`; no curves, if that is `None`.
+    pub fn training_part(&self, highest: Option<usize>) -> Self {
+        let rows = self.training_rows;
+        let kept = self.derivatives.iter().take(highest.map_or(0, |order| order + 1));
+        Self {
+            channels: self.channels.clone(),
+            derivatives: kept.map(|curves| curves.slice(s![..rows, .., ..]).to_owned()).collect(),
+            measures: Frame {
+                names: self.measures.names.clone(),
+                values: self.measures.values.slice(s![..rows, ..]).to_owned(),
+            },
+            participants: self.participants.as_ref().map(|all| all[..rows].to_vec()),
+            training_rows: rows,
+        }
     }
 
     /// One derivative of the curves.

@@ -18,6 +18,10 @@ pub const COLUMNS: Limit = Limit { what: "columns", most: 1_000_000 };
 pub const SAMPLES: Limit = Limit { what: "samples in one curve", most: 2_000_000 };
 /// Events of one participant of a survey.
 pub const EVENTS: Limit = Limit { what: "events of one participant", most: 5_000_000 };
+/// Pages of one respondent in a Qualtrics export.
+pub const PAGES: Limit = Limit { what: "pages of one respondent", most: 5_000 };
+/// Levels of lists within lists, in R and Parquet files.
+pub const NESTING: Limit = Limit { what: "levels of nesting", most: 64 };
 /// Channels of a curve.
 pub const CHANNELS: Limit = Limit { what: "channels", most: 2_000 };
 /// Steps of a time-normalised curve.
@@ -49,5 +53,27 @@ impl Limit {
     #[cold]
     pub fn exceeded(self) -> Error {
         Error::input(format!("more than {} {}, which is the limit", self.most, self.what))
+    }
+}
+
+/// Counts the numbers that were read, so that a file too large for this machine is refused
+/// before it fills the memory.
+#[derive(Debug, Clone, Copy)]
+pub struct Budget(Limit, usize);
+
+impl Default for Budget {
+    fn default() -> Self {
+        // A number takes 8 bytes, and up to three times that while lists grow and are prepared.
+        let most = crate::machine::memory().map_or(usize::MAX, |bytes| bytes as usize / 24);
+        Self(Limit { what: "numbers for this machine's memory", most }, 0)
+    }
+}
+
+impl Budget {
+    /// Counts some more.
+    #[inline]
+    pub fn spend(&mut self, numbers: usize) -> Result<()> {
+        self.1 += numbers;
+        self.0.check(self.1)
     }
 }

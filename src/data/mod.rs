@@ -4,6 +4,7 @@ pub mod events;
 mod layout;
 pub mod limits;
 mod number;
+mod peek;
 pub mod square;
 mod table;
 mod trial;
@@ -15,8 +16,10 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 
 use crate::{Error, Result};
-pub use layout::{Column, Layout, Request, TS_LABEL, read};
+pub use layout::{Column, Join, Layout, Request, TS_LABEL, read};
 pub use number::{Decimal, TimeUnit, is_missing};
+pub use peek::Peek;
+pub use table::FILE_COLUMN;
 pub(crate) use table::loosely;
 pub use trial::{Curve, Place, Trial, Trials};
 

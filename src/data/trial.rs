@@ -79,12 +79,14 @@ pub struct Trial {
     pub curve: Curve,
     /// One value for each of [`Trials::measures`].
     pub measures: Vec<f64>,
+    /// Named parts of the page, each with its edges along x and along y.
+    pub rectangles: Vec<(String, [[f64; 2]; 2])>,
 }
 
 impl Trial {
     /// A trial that brings no measures of its own.
     pub fn new(id: String, place: Place, cells: Vec<String>, curve: Curve) -> Self {
-        Self { id, place, cells, curve, measures: Vec::new() }
+        Self { id, place, cells, curve, measures: Vec::new(), rectangles: Vec::new() }
     }
 
     /// The place and the id, for messages.
@@ -122,6 +124,41 @@ pub struct Trials {
 }
 
 impl Trials {
+    /// Numbered trials from an array of trials by steps by channels. A label goes where a `.ts` file's would.
+    pub fn from_curves(
+        curves: ndarray::ArrayView3<f64>,
+        labels: Option<&[String]>,
+    ) -> Result<Self> {
+        let (trials, steps, channels) = curves.dim();
+        if channels == 0
+            || labels.is_some_and(|labels| labels.len() != trials)
+            || !curves.iter().all(|value| value.abs() <= super::limits::MAGNITUDE)
+        {
+            return Err(Error::input("curves need a channel, finite values, and one label each"));
+        }
+        let trial = |(row, curve): (usize, ndarray::ArrayView2<f64>)| {
+            let curve = Curve {
+                times: (0..steps).map(|step| step as f64).collect(),
+                channels: curve.columns().into_iter().map(|c| c.to_vec()).collect(),
+            };
+            let place = Place { file: Arc::from(Path::new("the array")), line: row as u64 + 1 };
+            Trial::new(
+                (row + 1).to_string(),
+                place,
+                vec![labels.map_or(String::new(), |labels| labels[row].clone())],
+                curve,
+            )
+        };
+        let (channels, columns) =
+            (super::layout::default_channel_names(channels), vec![super::TS_LABEL.to_owned()]);
+        Ok(Self {
+            channels,
+            columns,
+            measures: Vec::new(),
+            trials: curves.outer_iter().enumerate().map(trial).collect(),
+        })
+    }
+
     /// The position of a column among each trial's cells.
     pub fn column(&self, name: &str) -> Result<usize> {
         let position = self.columns.iter().position(|column| column == name);

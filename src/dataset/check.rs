@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::settings::Start;
 use super::{DatasetSettings, Kind, Personalise};
-use crate::data::{Layout, limits};
+use crate::data::{Layout, TimeUnit, limits};
 use crate::error::require;
 use crate::metric::Areas;
 use crate::{Error, Result};
@@ -15,9 +15,9 @@ impl DatasetSettings {
         let name_length = self.name.trim().len();
         require((1..=80).contains(&name_length), "name", "a name needs 1 to 80 characters")?;
         self.check_kind()?;
-        match (&self.path, &self.simulate) {
-            (Some(_), None) => self.check_layout()?,
-            (None, Some(simulation)) => {
+        match (&self.path, &self.url, &self.simulate) {
+            (Some(_), None, None) | (None, Some(_), None) => self.check_layout()?,
+            (None, None, Some(simulation)) => {
                 require(
                     self.test_path.is_none(),
                     "test_path",
@@ -28,9 +28,32 @@ impl DatasetSettings {
                     .map_err(|error| error.key("simulate"))?;
             }
             _ => {
-                return Err(Error::input("a dataset needs either `path` or `simulate`").key("path"));
+                return Err(
+                    Error::input("a dataset needs one of `path`, `url` and `simulate`").key("path")
+                );
             }
         }
+        let is_web = self
+            .url
+            .as_ref()
+            .is_none_or(|url| ["http://", "https://"].iter().any(|scheme| url.starts_with(scheme)));
+        require(is_web, "url", "a `url` begins with https:// or http://")?;
+        require(
+            self.url.is_some() == self.sha256.is_some(),
+            "url",
+            "`url` and `sha256` go together",
+        )?;
+        let is_digest = self
+            .sha256
+            .as_ref()
+            .is_none_or(|hex| hex.len() == 64 && hex.bytes().all(|byte| byte.is_ascii_hexdigit()));
+        require(is_digest, "sha256", "a SHA-256 is 64 hexadecimal digits")?;
+        let is_mirrored = matches!(self.areas, Some(Areas::Recorded(_))) && !self.mirror.is_empty();
+        require(
+            !is_mirrored,
+            "areas",
+            "recorded areas would not line up once trials are mirrored",
+        )?;
         require(
             self.steps.is_none_or(|steps| steps >= 2),
             "steps",
@@ -76,6 +99,7 @@ impl DatasetSettings {
             ("test_path", self.test_path.is_some()),
             ("id", !self.id.is_empty()),
             ("label", self.label.is_some()),
+            ("join", self.join.is_some()),
             ("start", self.start.is_some()),
             ("personalise", self.personalise.is_some()),
         ];
@@ -120,11 +144,25 @@ impl DatasetSettings {
             let has_time = self.time.is_some() || self.kind == Kind::Curves;
             require(has_time, "time", "pointer data needs `time`, the column with the timestamps")?;
         }
+        if !matches!(layout, Layout::Long | Layout::Lists | Layout::Wide | Layout::Ts) {
+            require(self.time.is_none(), "time", "this layout knows where its times are")?;
+            require(channels.is_empty(), "channels", "this layout's channels are always x and y")?;
+            require(
+                self.time_unit.is_none_or(|unit| unit == TimeUnit::Ms),
+                "time_unit",
+                "this layout's times are always milliseconds",
+            )?;
+        }
+        require(
+            layout != Layout::Ts || self.join.is_none(),
+            "join",
+            "a .ts file has no columns to link a table by",
+        )?;
         if self.kind == Kind::Survey {
             require(
-                matches!(layout, Layout::Limesurvey | Layout::Long),
+                matches!(layout, Layout::Limesurvey | Layout::Long | Layout::Collector),
                 "layout",
-                "a survey's layout is `limesurvey` or `long`",
+                "a survey's layout is `limesurvey`, `long` or `collector`",
             )?;
             return require(
                 layout != Layout::Long || channels.len() == 2,
@@ -138,7 +176,11 @@ impl DatasetSettings {
 
     fn check_personalisation(&self) -> Result<()> {
         let Some(method) = &self.personalise else { return Ok(()) };
-        require(self.participant.is_some(), "method", "personalising needs `participant`")?;
+        require(
+            self.participant_column().is_some(),
+            "method",
+            "personalising needs `participant`",
+        )?;
         if let Personalise::Baseline { baseline, position, .. } = method {
             require(!baseline.is_empty(), "baseline", "list at least one baseline question")?;
             let leaks = position.as_ref().is_some_and(|position| self.is_label(position));

@@ -11,7 +11,7 @@ use crate::lenient::canonical;
 use crate::{Error, Result};
 
 /// Each covariate's name and, if it is text, its values in the training file.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Coding(Vec<(String, Option<Vec<String>>)>);
 
 fn number(cell: &str) -> Option<f64> {

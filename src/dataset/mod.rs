@@ -1,10 +1,13 @@
 //! A `[[dataset]]` of the spec, read and prepared.
 
+mod areas;
 mod check;
 mod covariates;
+mod download;
 mod labels;
 mod personalise;
 mod prepare;
+mod reuse;
 mod settings;
 mod source;
 mod survey;
@@ -12,18 +15,21 @@ mod survey;
 use std::collections::HashSet;
 use std::path::Path;
 
-use ndarray::{Array3, Axis};
+use ndarray::{Array3, ArrayView3, Axis};
 use rayon::prelude::*;
 
 use crate::curve::{self, Frame, Observations, Repairs};
 use crate::data::limits;
 use crate::error::list;
+use crate::metric::Areas;
+use crate::work::Work;
 use crate::{Error, Result};
 use covariates::Coding;
 pub use labels::Labels;
 use personalise::Personaliser;
 use prepare::{Prepared, Sifted};
-pub use settings::{DatasetSettings, Kind, Personalise};
+pub use reuse::Preparation;
+pub use settings::{DatasetSettings, JoinSettings, Kind, Personalise};
 pub use source::FileDigest;
 pub use survey::SurveyData;
 
@@ -39,6 +45,8 @@ pub struct Needs<'a> {
     pub fold_column: Option<&'a str>,
     /// The highest derivative that a semi-metric looks at.
     pub derivative: usize,
+    /// Whether to leave out the items of a survey that the uncertainty model gives no score.
+    pub answered_only: bool,
 }
 
 /// What is known of a trial besides its curve.
@@ -74,6 +82,8 @@ pub struct Dataset {
     pub raw_measures: Frame,
     /// Their covariates, with an indicator column for each value of one that is text.
     pub covariates: Frame,
+    /// The areas of interest, if the spec or the data gives any.
+    pub areas: Option<Areas>,
     /// The trials that were left out.
     pub exclusions: Vec<Exclusion>,
     /// What cleaning changed.
@@ -82,17 +92,63 @@ pub struct Dataset {
     pub files: Vec<FileDigest>,
     /// If the trials are a survey's items: the whole survey, rated or not.
     pub survey: Option<SurveyData>,
+    preparation: Preparation,
 }
 
 impl Dataset {
     /// Reads and prepares the data. Paths in `settings` are relative to `folder`.
-    pub fn load(settings: &DatasetSettings, folder: &Path, needs: Needs) -> Result<Self> {
-        let source::Source { parts, files, survey } = source::read(settings, folder, needs)?;
-        let channels = parts[0].channels.clone();
-        if let Some(test) = parts.get(1).filter(|test| test.channels != channels) {
-            let (expected, found) = (list(&channels), list(&test.channels));
-            let message = format!("the test file has the channels {found}, not {expected}");
-            return Err(Error::input(message).key("test_path"));
+    pub fn load(
+        settings: &DatasetSettings,
+        folder: &Path,
+        needs: Needs,
+        work: &Work,
+    ) -> Result<Self> {
+        Self::load_like(settings, folder, needs, None, work)
+    }
+
+    /// The same; with `known`, prepared as earlier data was, so that nothing is fitted on this.
+    pub(crate) fn load_like(
+        settings: &DatasetSettings,
+        folder: &Path,
+        needs: Needs,
+        known: Option<&Preparation>,
+        work: &Work,
+    ) -> Result<Self> {
+        Self::prepare(source::read(settings, folder, needs, work)?, settings, needs, known)
+    }
+
+    /// Curves on one even grid, given as trials by steps by channels.
+    pub(crate) fn from_curves(
+        curves: ArrayView3<f64>,
+        labels: Option<&[String]>,
+        settings: &DatasetSettings,
+        needs: Needs,
+        known: Option<&Preparation>,
+    ) -> Result<Self> {
+        let settings =
+            DatasetSettings { label: Some(crate::data::TS_LABEL.to_owned()), ..settings.clone() };
+        let source = source::Source {
+            parts: vec![crate::data::Trials::from_curves(curves, labels)?],
+            files: Vec::new(),
+            survey: None,
+        };
+        Self::prepare(source, &settings, needs, known)
+    }
+
+    fn prepare(
+        source: source::Source,
+        settings: &DatasetSettings,
+        needs: Needs,
+        known: Option<&Preparation>,
+    ) -> Result<Self> {
+        let source::Source { parts, files, survey } = source;
+        let channels = known.map_or(&parts[0].channels, |known| &known.channels).clone();
+        if let Some(other) = parts.iter().find(|part| part.channels != channels) {
+            let (expected, found) = (list(&channels), list(&other.channels));
+            return Err(Error::input(format!(
+                "the training data has the channels {expected}, but this has {found}"
+            ))
+            .key("test_path"));
         }
         let sift = |(part, trials)| {
             let needs = Needs { fold_column: needs.fold_column.filter(|_| part == 0), ..needs };
@@ -104,7 +160,10 @@ impl Dataset {
         if let [training, test] = &mut parts[..] {
             tell_ids_apart(training, test);
         }
-        let personaliser = Personaliser::fit(settings.personalise.as_ref(), &parts[0]);
+        let personaliser = known.map_or_else(
+            || Personaliser::fit(settings.personalise.as_ref(), &parts[0]),
+            |known| known.personaliser.clone(),
+        );
         for (part, key) in parts.iter_mut().zip([settings.source_key(), "test_path"]) {
             personaliser.apply(settings.personalise.as_ref(), part);
             part.require_trials().map_err(|error| error.key(key))?;
@@ -116,11 +175,18 @@ impl Dataset {
         let frame = |values: fn(&Prepared) -> &Vec<f64>| {
             Frame::from_rows(measures.clone(), &trials.iter().map(values).collect::<Vec<_>>())
         };
-        let steps = settings.steps.unwrap_or_else(|| default_steps(settings.kind, training));
+        let coding = known.map_or_else(
+            || Coding::fit(&settings.covariates, training),
+            |known| Ok(known.coding.clone()),
+        )?;
+        let steps = known
+            .map(|known| known.steps)
+            .or(settings.steps)
+            .unwrap_or_else(|| default_steps(settings.kind, training));
         limits::STEPS.check(steps).map_err(|error| error.help("set `steps`").key("steps"))?;
         let observations = Observations {
             derivatives: normalise(&trials, settings.kind, steps, needs.derivative)?,
-            channels,
+            channels: channels.clone(),
             measures: frame(|trial| &trial.personalised),
             participants: number_participants(&trials),
             training_rows,
@@ -128,7 +194,9 @@ impl Dataset {
         Ok(Self {
             observations,
             raw_measures: frame(|trial| &trial.measures),
-            covariates: Coding::fit(&settings.covariates, training)?.apply(&trials)?,
+            covariates: coding.apply(&trials)?,
+            preparation: Preparation { channels, steps, personaliser, coding },
+            areas: areas::resolve(settings, training)?,
             rows: trials.into_iter().map(|trial| trial.row).collect(),
             exclusions,
             repairs,

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::settings::Start;
 use super::{DatasetSettings, Exclusion, Kind, Needs, Personalise, Row};
 use crate::curve::{self, Polled, Repairs, Thresholds};
-use crate::data::{Curve, Trial, Trials};
+use crate::data::{Curve, Layout, Trial, Trials};
 use crate::error::excerpt;
 use crate::lenient::Text;
 use crate::numeric::stats::median;
@@ -27,6 +27,7 @@ pub struct Prepared {
     pub measures: Vec<f64>,
     pub personalised: Vec<f64>,
     pub covariates: Vec<Option<String>>,
+    pub rectangles: Vec<(String, [[f64; 2]; 2])>,
     /// The question and the answer's position, where personalisation reads them.
     pub question: String,
     pub position: String,
@@ -117,8 +118,13 @@ fn check_sampling(trials: &[Trial], settings: &DatasetSettings) -> Result<()> {
             .help("`id` must name the columns that the samples of a trial share; check `layout` and `time` too")
             .key("id"));
     }
-    let some =
-        trials.iter().step_by(trials.len() / 200 + 1).filter(|_| settings.kind == Kind::Pointer);
+    let some = trials.iter().step_by(trials.len() / 200 + 1).filter(|_| {
+        settings.kind == Kind::Pointer
+            && matches!(
+                settings.layout,
+                Some(Layout::Long | Layout::Lists | Layout::Wide | Layout::Ts)
+            )
+    });
     check_time_unit(median(some.filter_map(|trial| curve::median_interval(&trial.curve))), settings)
 }
 
@@ -219,6 +225,7 @@ impl<'a> Preparer<'a> {
             measures,
             personalised,
             covariates,
+            rectangles: trial.rectangles,
             question,
             position,
         };
@@ -305,6 +312,11 @@ impl<'a> Preparer<'a> {
             };
             let values = &mut trial.curve.channels[channel];
             curve::rescale(values, low, high - low);
+            for sides in trial.rectangles.iter_mut().filter_map(|(_, edges)| edges.get_mut(channel))
+            {
+                curve::rescale(sides, low, high - low);
+                curve::rescale(sides, if settings.align_start { values[0] } else { 0.0 }, 1.0);
+            }
             settings.mirror.get(name).into_iter().for_each(|&side| curve::mirror(values, side));
             if settings.align_start {
                 curve::align_start(values);

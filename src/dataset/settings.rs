@@ -34,13 +34,21 @@ pub struct DatasetSettings {
     pub kind: Kind,
     /// The file, or a pattern such as `logs/*.csv`, relative to the spec.
     pub path: Option<String>,
+    /// Where to download the file from, in place of `path`.
+    pub url: Option<String>,
+    /// The SHA-256 that the downloaded file must have.
+    pub sha256: Option<String>,
+    /// The sheet of a workbook, or the object of an `.rda` file, where several fit.
+    pub table: Option<String>,
+    /// A second table, for labels and other columns that the data lacks.
+    pub join: Option<JoinSettings>,
     /// A simulated survey, in place of `path`.
     pub simulate: Option<Simulation>,
     /// A fixed test file, laid out like the first. It takes the place of the outer folds.
     pub test_path: Option<String>,
     /// How the file holds its curves.
     pub layout: Option<Layout>,
-    /// The text encoding, such as `windows-1252`. UTF-8 and UTF-16 with a byte-order mark need none.
+    /// The text encoding, such as `windows-1252`. By default it is told from the file.
     pub encoding: Option<String>,
     /// The decimal mark. Needed only where the numbers leave it open.
     pub decimal: Option<Decimal>,
@@ -135,6 +143,20 @@ fn fewest_samples() -> usize {
     2
 }
 
+/// A second table, for labels and other columns that the data lacks.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct JoinSettings {
+    /// The file, relative to the spec.
+    pub path: String,
+    /// Its sheet or R object, where several fit.
+    pub table: Option<String>,
+    /// The columns that link the tables. By default those of `id` that both have.
+    #[serde(default, deserialize_with = "lenient::list")]
+    #[schemars(with = "lenient::List<String>")]
+    pub on: Vec<String>,
+}
+
 /// When a trial begins.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected a time, such as 0, or the name of a column")]
@@ -198,16 +220,32 @@ impl DatasetSettings {
 
     /// The column with each trial's participant.
     pub fn participant_column(&self) -> Option<&str> {
-        if self.kind == Kind::Survey {
-            Some(survey::COLUMNS[0])
-        } else {
-            self.participant.as_deref()
+        match (self.kind, self.layout) {
+            (Kind::Survey, _) => Some(survey::COLUMNS[0]),
+            (_, Some(Layout::Qualtrics)) => self.participant.as_deref().or(Some("ResponseId")),
+            (_, Some(Layout::Collector)) => self.participant.as_deref().or(Some("participant")),
+            _ => self.participant.as_deref(),
+        }
+    }
+
+    /// The columns that tell trials apart: the spec's, or else those that the layout always has.
+    pub(super) fn id_columns(&self) -> Vec<&str> {
+        match self.layout.filter(|_| self.id.is_empty()) {
+            Some(Layout::Qualtrics) => {
+                self.participant_column().into_iter().chain(["page"]).collect()
+            }
+            Some(Layout::Mousetracker) => vec!["subjID", "order"],
+            Some(Layout::Collector) => vec!["participant", "page"],
+            _ => self.id.iter().map(String::as_str).collect(),
         }
     }
 
     /// The key that says where the data comes from.
     pub(crate) fn source_key(&self) -> &'static str {
-        if self.simulate.is_some() { "simulate" } else { "path" }
+        [("simulate", self.simulate.is_some()), ("url", self.url.is_some())]
+            .iter()
+            .find(|key| key.1)
+            .map_or("path", |key| key.0)
     }
 
     /// The unit to convert times from. Only a pointer's are converted.

@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::settings::Start;
 use super::{DatasetSettings, Kind, Needs, Personalise, SurveyData};
 use crate::data::{self, Column, Layout, Request, Trials};
+use crate::work::Work;
 use crate::{Error, Result};
 
 /// A file that was read, for the record.
@@ -38,17 +39,24 @@ pub struct Source {
     pub survey: Option<SurveyData>,
 }
 
-pub fn read(settings: &DatasetSettings, folder: &Path, needs: Needs) -> Result<Source> {
+pub fn read(
+    settings: &DatasetSettings,
+    folder: &Path,
+    needs: Needs,
+    work: &Work,
+) -> Result<Source> {
     if needs.labels && settings.label_column().is_none() {
         return Err(Error::input("`label` is missing")
             .help("name the column with each trial's class; `features` and `distances` need none")
             .key("label"));
     }
     let (trials, survey) = match &settings.simulate {
-        _ if settings.kind == Kind::Survey => SurveyData::with_trials(settings, folder, needs)
-            .map(|(survey, trials)| (trials, Some(survey)))?,
+        _ if settings.kind == Kind::Survey => {
+            SurveyData::with_trials(settings, folder, needs, work)
+                .map(|(survey, trials)| (trials, Some(survey)))?
+        }
         Some(simulation) => (simulation.trials(), None),
-        None => return read_files(settings, folder, needs),
+        None => return read_files(settings, folder, needs, work),
     };
     for column in request(settings, needs)?.cells() {
         trials.column(&column.name).map_err(|error| error.key(column.key))?;
@@ -60,23 +68,57 @@ pub fn read(settings: &DatasetSettings, folder: &Path, needs: Needs) -> Result<S
     })
 }
 
-fn read_files(settings: &DatasetSettings, folder: &Path, needs: Needs) -> Result<Source> {
+fn read_files(
+    settings: &DatasetSettings,
+    folder: &Path,
+    needs: Needs,
+    work: &Work,
+) -> Result<Source> {
     let mut source = Source { parts: Vec::new(), files: Vec::new(), survey: None };
-    for (key, pattern, needs) in [
-        ("path", &settings.path, needs),
-        ("test_path", &settings.test_path, Needs { fold_column: None, ..needs }),
-    ] {
-        let Some(pattern) = pattern else { continue };
-        let (files, request) = (
-            data::files(folder, pattern).map_err(|error| error.key(key))?,
-            request(settings, needs)?,
-        );
+    let find = |key, pattern: &String| -> Result<_> {
+        Ok((pattern.clone(), data::files(folder, pattern).map_err(|error: Error| error.key(key))?))
+    };
+    let test = settings.test_path.as_ref().map(|pattern| find("test_path", pattern)).transpose()?;
+    let join = settings.join.as_ref().map(|join| {
+        let on = join.on.iter().map(|name| Column { key: "join", name: name.clone() }).collect();
+        data::Join { path: folder.join(&join.path), table: join.table.clone(), on }
+    });
+    for (nth, (pattern, files)) in
+        [main_files(settings, folder, work)?].into_iter().chain(test).enumerate()
+    {
+        let request = Request {
+            join: join.clone(),
+            ..request(
+                settings,
+                Needs { fold_column: needs.fold_column.filter(|_| nth == 0), ..needs },
+            )?
+        };
         let (trials, digest) =
-            rayon::join(|| data::read(&files, &request), || FileDigest::of(pattern, &files));
+            rayon::join(|| data::read(&files, &request), || FileDigest::of(&pattern, &files));
         source.parts.push(trials?);
         source.files.push(digest);
     }
+    source.files.extend(
+        settings.join.iter().map(|join| FileDigest::of(&join.path, &[folder.join(&join.path)])),
+    );
     Ok(source)
+}
+
+/// The dataset's path or URL, and the files that it stands for.
+pub fn main_files(
+    settings: &DatasetSettings,
+    folder: &Path,
+    work: &Work,
+) -> Result<(String, Vec<PathBuf>)> {
+    match (&settings.path, &settings.url, &settings.sha256) {
+        (Some(pattern), ..) => {
+            Ok((pattern.clone(), data::files(folder, pattern).map_err(|error| error.key("path"))?))
+        }
+        (_, Some(url), Some(sha256)) => {
+            Ok((url.clone(), vec![super::download::fetch(url, sha256, work)?]))
+        }
+        _ => Err(Error::input("a dataset needs a `path`").key("path")),
+    }
 }
 
 pub fn request(settings: &DatasetSettings, needs: Needs) -> Result<Request> {
@@ -110,7 +152,7 @@ pub fn request(settings: &DatasetSettings, needs: Needs) -> Result<Request> {
     let channel = |(name, column)| (name, Column { key: "channels", name: column });
     Ok(Request {
         layout: settings.layout.unwrap_or(Layout::Long),
-        id: columns("id", &settings.id),
+        id: columns("id", settings.id_columns()),
         time: columns("time", &settings.time).pop(),
         channels: settings.channel_columns().into_iter().map(channel).collect(),
         texts: texts.concat(),
@@ -122,5 +164,7 @@ pub fn request(settings: &DatasetSettings, needs: Needs) -> Result<Request> {
         time_unit: settings.unit(),
         decimal: settings.decimal,
         encoding: encoding.transpose()?,
+        table: settings.table.clone(),
+        join: None,
     })
 }

@@ -13,6 +13,7 @@ use crate::data::events::{Damage, Log, limesurvey};
 use crate::data::{self, Column, Layout, Place, Trial, Trials};
 use crate::numeric::stats::median;
 use crate::survey::{Agreement, Respondent, Survey, Verdicts};
+use crate::work::Work;
 use crate::{Error, Result};
 
 /// The columns of a survey's trials. The participant's features follow them.
@@ -35,13 +36,13 @@ pub struct SurveyData {
 pub fn each_log<T: Send>(
     settings: &DatasetSettings,
     folder: &Path,
+    work: &Work,
     visit: impl Fn(Log) -> T + Sync,
 ) -> Result<(Vec<T>, Vec<Damage>, Vec<FileDigest>)> {
     if let Some(simulation) = &settings.simulate {
         return Ok((simulation.logs(visit), Vec::new(), Vec::new()));
     }
-    let pattern = settings.path.as_deref().expect("the settings are checked");
-    let files = data::files(folder, pattern).map_err(|error| error.key("path"))?;
+    let (pattern, files) = source::main_files(settings, folder, work)?;
     let column =
         |key: &'static str, name: &Option<String>| name.clone().map(|name| Column { key, name });
     let or_its_key =
@@ -62,30 +63,32 @@ pub fn each_log<T: Send>(
             let request = data::Request {
                 time: request.time.clone(),
                 channels: request.channels.clone(),
+                table: request.table.clone(),
                 ..request.only(texts)
             };
             (table::read(&files, &request, &columns, visit)?, Vec::new())
         }
     };
-    Ok((visited, damage, vec![FileDigest::of(pattern, &files)]))
+    Ok((visited, damage, vec![FileDigest::of(&pattern, &files)]))
 }
 
 impl SurveyData {
     /// Reads the logs for their features alone.
-    pub fn load(settings: &DatasetSettings, folder: &Path) -> Result<Self> {
-        Self::read(settings, folder, &|_, _| false)
+    pub fn load(settings: &DatasetSettings, folder: &Path, work: &Work) -> Result<Self> {
+        Self::read(settings, folder, work, &|_, _| false)
     }
 
     fn read(
         settings: &DatasetSettings,
         folder: &Path,
+        work: &Work,
         keeps_curve: &(dyn Fn(&str, &str) -> bool + Sync),
     ) -> Result<Self> {
         let (order, thresholds) = (
             settings.items.iter().map(|item| item.0.clone()).collect_vec(),
             settings.thresholds.unwrap_or_default(),
         );
-        let (respondents, damage, files) = each_log(settings, folder, |log| {
+        let (respondents, damage, files) = each_log(settings, folder, work, |log| {
             Respondent::of(log, &order, &thresholds, keeps_curve)
         })?;
         if settings.layout == Some(Layout::Long) {
@@ -109,12 +112,13 @@ impl SurveyData {
         settings: &DatasetSettings,
         folder: &Path,
         needs: Needs,
+        work: &Work,
     ) -> Result<(Self, Trials)> {
         let rated = needs.labels.then(|| read_ratings(settings, folder)).transpose()?;
         let label = |participant: &str, item: &str| {
             Some(*rated.as_ref()?.0.labels.get(&(participant.to_owned(), item.to_owned()))?)
         };
-        let mut data = Self::read(settings, folder, &|participant, item| {
+        let mut data = Self::read(settings, folder, work, &|participant, item| {
             !needs.labels || label(participant, item).is_some()
         })?;
         let place = Place {
@@ -131,7 +135,7 @@ impl SurveyData {
             found.insert((participant, item));
             if let Some(reason) = row
                 .unscored
-                .filter(|_| needs.labels)
+                .filter(|_| needs.labels || needs.answered_only)
                 .or((label == Some(None)).then_some("no two raters agree"))
             {
                 data.exclusions.push(Exclusion { id, reason: reason.to_owned() });
@@ -146,13 +150,8 @@ impl SurveyData {
                 .into_iter()
                 .chain(own.iter().map(f64::to_string));
             let measures = survey.item_features.values.row(position).to_vec();
-            trials.push(Trial {
-                id,
-                place: place.clone(),
-                cells: cells.collect(),
-                curve: *curve,
-                measures,
-            });
+            trials
+                .push(Trial { measures, ..Trial::new(id, place.clone(), cells.collect(), *curve) });
         }
         if let Some((verdicts, files)) = rated {
             let unseen = verdicts

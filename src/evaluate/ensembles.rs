@@ -6,11 +6,13 @@ use itertools::Itertools;
 use ndarray::{Array2, Axis};
 use rayon::prelude::*;
 
-use super::{Candidate, Ensemble, Protocol, Round, Study};
+use super::importance::{self, Input, Losses};
+use super::{Candidate, Ensemble, Insight, Protocol, Round, Study};
 use crate::Result;
 use crate::cache::{Key, Shelf};
+use crate::dataset::Labels;
 use crate::learn::select::{beats, screen};
-use crate::learn::stack::{Inputs, Stack, Tuning};
+use crate::learn::stack::{Inputs, Stack, SuperLearner, Tuning};
 use crate::learn::{Probabilities, Problem};
 use crate::numeric::random::digest;
 use crate::numeric::stats::mean;
@@ -32,6 +34,16 @@ struct Attempt<'a> {
     ensemble: usize,
     members: &'a [usize],
     problem: usize,
+}
+
+impl<'a> Attempt<'a> {
+    fn chosen(rounds: &'a [Round], ensemble: usize, problem: usize) -> Self {
+        Self {
+            ensemble,
+            members: &Round::of(rounds, problem).selections[ensemble].best().members,
+            problem,
+        }
+    }
 }
 
 impl<'a> Ensembles<'a> {
@@ -97,8 +109,7 @@ impl<'a> Ensembles<'a> {
     /// For each ensemble and problem, the probabilities of the test rows.
     pub fn predict(&self, rounds: &[Round]) -> Result<Vec<Vec<Probabilities>>> {
         let predict = |ensemble: usize, problem: usize| {
-            let members = &Round::of(rounds, problem).selections[ensemble].best().members;
-            let attempt = Attempt { ensemble, members, problem };
+            let attempt = Attempt::chosen(rounds, ensemble, problem);
             let test = || self.inputs(attempt, &self.problem(attempt).test, |tuned| &tuned.test);
             self.work
                 .cache
@@ -109,6 +120,91 @@ impl<'a> Ensembles<'a> {
         ensembles
             .map(|ensemble| problems.clone().map(|problem| predict(ensemble, problem)).collect())
             .collect()
+    }
+
+    /// One ensemble, with the members that its round chose, fitted in one problem.
+    pub fn stack(&self, rounds: &[Round], ensemble: usize, problem: usize) -> Result<Stack> {
+        self.fit(Attempt::chosen(rounds, ensemble, problem))
+    }
+
+    /// Looks inside the finished models. Only this reads the test rows' `labels`.
+    pub fn insight(&self, rounds: &[Round], labels: &Labels) -> Result<Insight> {
+        let (experiment, problems) = (self.study.experiment, &self.study.design.problems);
+        let tuning = self
+            .candidates
+            .iter()
+            .map(|one| one.folds.iter().map(|fold| (fold.curve.clone(), fold.chosen)).collect());
+        let linear = experiment
+            .ensembles
+            .iter()
+            .positions(|ensemble| matches!(ensemble.learner, SuperLearner::Linear { .. }));
+        let weights =
+            linear.cartesian_product(0..problems.len()).collect_vec().into_par_iter().map(
+                |(ensemble, problem)| {
+                    let attempt = Attempt::chosen(rounds, ensemble, problem);
+                    let weights = || Ok(self.fit(attempt)?.weights().unwrap_or_default().to_vec());
+                    Ok((
+                        ensemble,
+                        problem,
+                        self.work.cache.remember(self.key("weights", attempt), weights)?,
+                    ))
+                },
+            );
+        let losses = (0..problems.len()).into_par_iter().map(|problem| {
+            self.losses(
+                Attempt::chosen(rounds, Round::of(rounds, problem).selected, problem),
+                labels,
+            )
+        });
+        let mut counts = vec![0; labels.classes.len()];
+        problems
+            .iter()
+            .flat_map(|problem| &problem.test)
+            .for_each(|&row| counts[labels.of_row[row]] += 1);
+        let importance =
+            importance::summarise(losses.collect::<Result<Vec<_>>>()?.concat(), &counts);
+        Ok(Insight {
+            tuning: tuning.collect(),
+            weights: weights.collect::<Result<_>>()?,
+            importance,
+        })
+    }
+
+    fn losses(&self, attempt: Attempt, labels: &Labels) -> Result<Vec<Losses>> {
+        let (experiment, problem) = (self.study.experiment, self.problem(attempt));
+        let metrics = attempt
+            .members
+            .iter()
+            .map(|&member| &experiment.metrics[experiment.weak[member].metric])
+            .enumerate();
+        let members = metrics.flat_map(|(at, metric)| {
+            [
+                ((Input::SemiMetric, metric.id.clone()), at),
+                ((Input::Family, metric.family.name().to_owned()), at),
+            ]
+        });
+        let names = experiment.ensembles[attempt.ensemble]
+            .covariates(&self.study.observations.measures, self.study.covariates)?
+            .names;
+        // The indicators of one text covariate go together.
+        let covariates = names.iter().enumerate().map(|(at, name)| {
+            ((Input::Covariate, name.split('=').next().unwrap_or(name).to_owned()), at)
+        });
+        let groups = members.chain(covariates).into_group_map().into_iter().sorted().collect_vec();
+        let truth = problem.test.iter().map(|&row| labels.of_row[row]).collect_vec();
+        self.work.cache.remember(
+            Key::new(Shelf::Ensembles, &(self.key("importance", attempt), &groups, &truth)),
+            || {
+                let inputs = self.inputs(attempt, &problem.test, |tuned| &tuned.test);
+                Ok(importance::losses(
+                    &self.fit(attempt)?,
+                    &inputs,
+                    &truth,
+                    groups.clone(),
+                    problem.identity,
+                ))
+            },
+        )
     }
 
     /// The weak learners whose inner score beats that of the class shares, best first.

@@ -56,7 +56,7 @@ pub enum Select {
 }
 
 /// A super-learner and what it may combine.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Ensemble {
     /// Such as `kncd:forest-II`.
     pub id: String,

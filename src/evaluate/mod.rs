@@ -1,9 +1,13 @@
 //! Nested cross-validation: folds, the two protocols, and scores.
 
+mod classifier;
+mod compare;
 mod ensembles;
 mod experiment;
 mod folds;
+mod importance;
 mod matrices;
+mod permutation;
 mod prevalence;
 mod protocol;
 mod scores;
@@ -16,15 +20,21 @@ use rayon::prelude::*;
 use crate::Result;
 use crate::curve::{Frame, Observations};
 use crate::dataset::Labels;
+use crate::learn::weak::Setting;
 use crate::learn::{Probabilities, class_shares};
+use crate::numeric::stats::first_best;
 use crate::work::Work;
+pub use classifier::{Classifier, Prediction, Predictor};
+pub use compare::{Comparisons, Difference};
 use ensembles::Ensembles;
 pub use experiment::{Ensemble, Experiment, MeasureUse, Select, WeakModel};
 pub use folds::{Design, FoldSettings};
+pub use importance::{Importance, Input};
 pub use matrices::Matrices;
+pub use permutation::Permutations;
 pub use prevalence::{Interval, Rates, Share};
 pub use protocol::{Protocol, Round};
-pub use scores::{Score, Scorer, Scores};
+pub use scores::{Cases, Score, Scorer, Scores};
 pub use uncertainty::{UNCERTAINTY, Uncertainty};
 pub use weak::Candidate;
 
@@ -32,6 +42,9 @@ pub use weak::Candidate;
 pub const MAJORITY: &str = "majority";
 /// The id of the model that is, in each outer fold, the ensemble with the best inner score.
 pub const SELECTED: &str = "selected";
+
+/// The id of the model that is, in each outer fold, the weak learner with the best inner score.
+pub const BEST_WEAK: &str = "best-weak";
 
 /// An experiment and the data to run it on.
 #[derive(Clone, Copy)]
@@ -90,6 +103,21 @@ pub struct Outcome {
     pub models: Vec<Model>,
     /// How members were chosen: for each problem under `nested`, once for all under `paper`.
     pub rounds: Vec<Round>,
+    /// In each fold, the weak learner with the best inner score.
+    pub best_weak: Option<Model>,
+    /// What the models learnt; empty unless it was asked for.
+    pub insight: Insight,
+}
+
+/// A look inside the models.
+#[derive(Debug, Clone, Default)]
+pub struct Insight {
+    /// For each weak learner and problem, how it was tuned.
+    pub tuning: Vec<Vec<Tuning>>,
+    /// The weights of each linear ensemble in each problem, both by position.
+    pub weights: Vec<(usize, usize, Vec<f64>)>,
+    /// What `selected` relies on.
+    pub importance: Vec<Importance>,
 }
 
 impl Outcome {
@@ -100,18 +128,20 @@ impl Outcome {
 }
 
 impl Study<'_> {
-    /// Tunes, selects, predicts and scores under each of the protocols.
+    /// Tunes, selects, predicts and scores under each of the protocols. With `looks_inside`, the
+    /// first outcome has its [`Insight`].
     pub fn evaluate(
         self,
         labels: &Labels,
         protocols: &[Protocol],
+        looks_inside: bool,
         work: &Work,
     ) -> Result<Vec<Outcome>> {
         let candidates = weak::tune(self, protocols, work)?;
-        let outcome = |(&protocol, candidates): (&Protocol, Vec<Candidate>)| {
-            self.outcome(labels, protocol, candidates, work)
+        let outcome = |(nth, (&protocol, candidates))| {
+            self.outcome(labels, protocol, candidates, looks_inside && nth == 0, work)
         };
-        protocols.iter().zip(candidates).map(outcome).collect()
+        protocols.iter().zip(candidates).enumerate().map(outcome).collect()
     }
 
     /// How many weak learners are tuned already for every seed and protocol.
@@ -124,6 +154,7 @@ impl Study<'_> {
         labels: &Labels,
         protocol: Protocol,
         candidates: Vec<Candidate>,
+        looks_inside: bool,
         work: &Work,
     ) -> Result<Outcome> {
         let (problems, scorer) = (&self.design.problems, Scorer::new(self.design, labels));
@@ -131,7 +162,7 @@ impl Study<'_> {
             candidate.folds.iter().map(|fold| fold.test.clone()).collect()
         };
         let score = |id: &str, role, probabilities: Vec<Probabilities>| {
-            let scores = scorer.score(&probabilities, id != MAJORITY);
+            let scores = scorer.score(id, &probabilities);
             Model { id: id.to_owned(), role, probabilities, scores }
         };
         let shares = problems.iter().map(|p| class_shares(&p.labels, p.classes, p.test.len()));
@@ -159,6 +190,26 @@ impl Study<'_> {
             models.push(score(&ensemble.id, role, probabilities));
         }
         models.push(selected);
-        Ok(Outcome { protocol, models, rounds })
+        let best = |fold: usize| {
+            Some(
+                candidates[first_best(candidates.iter().map(|c| c.folds[fold].score()))?].folds
+                    [fold]
+                    .test
+                    .clone(),
+            )
+        };
+        let best_weak = (0..problems.len())
+            .map(best)
+            .collect::<Option<_>>()
+            .map(|probabilities| score(BEST_WEAK, Role::Weak, probabilities));
+        let insight = if looks_inside {
+            work.timed("importance", || ensembles.insight(&rounds, labels))?
+        } else {
+            Insight::default()
+        };
+        Ok(Outcome { protocol, models, rounds, best_weak, insight })
     }
 }
+
+/// Each point of a grid with its inner score, and the position of the chosen one.
+pub type Tuning = (Vec<(Setting, f64)>, usize);

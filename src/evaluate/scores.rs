@@ -1,10 +1,11 @@
 //! How good predictions were.
 
-use itertools::Itertools;
-use ndarray::ArrayView1;
+use std::ops::Range;
+
+use itertools::{Itertools, izip};
 use rand::Rng;
 
-use super::Design;
+use super::{Design, MAJORITY};
 use crate::dataset::Labels;
 use crate::learn::{Objective, Probabilities};
 use crate::numeric::random::{below, stream};
@@ -78,12 +79,14 @@ impl Scores {
     }
 }
 
-/// One held-out row.
-#[derive(Clone, Copy)]
-struct Case<'a> {
-    probabilities: &'a [f64],
-    truth: usize,
-    predicted: usize,
+/// Predictions beside the truth, ready to be scored with any weights on the rows.
+pub struct Cases {
+    classes: usize,
+    positive: Option<usize>,
+    /// The dataset's row, its class, the predicted class, and its Brier score.
+    pub all: Vec<(usize, usize, usize, f64)>,
+    /// For each class that the AUC looks at, each case's probability of it and its position, rising.
+    ranked: Vec<(usize, Vec<(f64, usize)>)>,
 }
 
 /// Compares predictions with the labels that the learners never saw.
@@ -104,114 +107,135 @@ impl<'a> Scorer<'a> {
         Self { design, labels, lots: lots.collect() }
     }
 
-    /// The most probable class of each of a problem's test rows. Between tied classes, lots are
-    /// drawn or else the first wins.
-    pub fn decide(
+    /// A model's predictions in some problems. Between tied classes lots are drawn, except that the
+    /// majority class is always the first.
+    pub fn cases(
         &self,
-        problem: usize,
-        probabilities: &Probabilities,
-        draws_lots: bool,
-    ) -> Vec<usize> {
-        let decide = |(row, &lot): (ArrayView1<f64>, &u32)| {
-            let (_, top) = extremes(row.iter().copied());
-            let tied = || row.iter().positions(|&p| p == top);
-            tied()
-                .nth(if draws_lots { below(lot, tied().count()) } else { 0 })
-                .expect("a class is on top")
+        id: &str,
+        probabilities: &[Probabilities],
+        problems: Range<usize>,
+    ) -> Cases {
+        let (classes, positive) = (self.labels.classes.len(), self.labels.positive);
+        let looked_at = (0..classes)
+            .filter(|&class| classes > 2 || positive.is_none_or(|positive| positive == class));
+        let mut cases = Cases {
+            classes,
+            positive,
+            all: Vec::new(),
+            ranked: looked_at.map(|class| (class, Vec::new())).collect(),
         };
-        probabilities.rows().into_iter().zip(&self.lots[problem]).map(decide).collect()
+        for problem in problems {
+            for (own, &row, &lot) in izip!(
+                probabilities[problem].rows(),
+                &self.design.problems[problem].test,
+                &self.lots[problem]
+            ) {
+                let (own, truth) =
+                    (own.to_slice().expect("rows are contiguous"), self.labels.of_row[row]);
+                let (_, top) = extremes(own.iter().copied());
+                let tied = || own.iter().positions(|&p| p == top);
+                let predicted = tied()
+                    .nth(if id == MAJORITY { 0 } else { below(lot, tied().count()) })
+                    .expect("a class is on top");
+                cases
+                    .ranked
+                    .iter_mut()
+                    .for_each(|(class, ranked)| ranked.push((own[*class], cases.all.len())));
+                cases.all.push((row, truth, predicted, -Objective::Brier.merit(own, truth)));
+            }
+        }
+        cases.ranked.iter_mut().for_each(|(_, ranked)| ranked.sort_by(|a, b| a.0.total_cmp(&b.0)));
+        cases
+    }
+
+    /// For each seed, a model's predictions in all its folds.
+    pub fn pooled(&self, id: &str, probabilities: &[Probabilities]) -> Vec<Cases> {
+        let folds = self.design.folds.len();
+        (0..probabilities.len())
+            .step_by(folds)
+            .map(|first| self.cases(id, probabilities, first..first + folds))
+            .collect()
     }
 
     /// The scores of one model, from its probabilities in each problem.
-    pub fn score(&self, probabilities: &[Probabilities], draws_lots: bool) -> Scores {
-        let cases = |problem: usize| {
-            let all = &probabilities[problem];
-            let rows = all.as_slice().expect("the layout is standard").chunks_exact(all.ncols());
-            itertools::izip!(
-                rows,
-                &self.design.problems[problem].test,
-                self.decide(problem, all, draws_lots)
-            )
-            .map(|(probabilities, &row, predicted)| Case {
-                probabilities,
-                truth: self.labels.of_row[row],
-                predicted,
-            })
-            .collect_vec()
-        };
-        let folds = (0..probabilities.len()).map(cases).collect_vec();
-        let scores = folds
-            .iter()
-            .map(|cases| Score::ALL.map(|score| self.of_cases(score, cases)))
+    pub fn score(&self, id: &str, probabilities: &[Probabilities]) -> Scores {
+        let folds = (0..probabilities.len())
+            .map(|fold| self.cases(id, probabilities, fold..fold + 1).scores(|_| 1.0))
             .collect_vec();
-        let per_seed = self.design.folds.len();
-        let of_seed = |score: Score, folds: &[[Option<f64>; 7]]| {
-            mean(folds.iter().filter_map(|fold| fold[score as usize]))
-        };
+        let seeds = folds.chunks(self.design.folds.len()).map(mean_of_each).collect_vec();
         Scores {
-            means: Score::ALL.map(|score| {
-                mean(scores.chunks(per_seed).filter_map(|folds| of_seed(score, folds)))
-            }),
+            means: mean_of_each(&seeds),
             pooled_auc: mean(
-                folds
-                    .chunks(per_seed)
-                    .filter_map(|folds| self.of_cases(Score::Auc, &folds.concat())),
+                self.pooled(id, probabilities)
+                    .iter()
+                    .filter_map(|cases| cases.scores(|_| 1.0)[Score::Auc as usize]),
             ),
-            undefined_folds: scores.iter().filter(|fold| fold.contains(&None)).count(),
-        }
-    }
-
-    fn of_cases(&self, score: Score, cases: &[Case]) -> Option<f64> {
-        let classes = 0..self.labels.classes.len();
-        let count =
-            |holds: &dyn Fn(&Case) -> bool| cases.iter().filter(|case| holds(case)).count() as f64;
-        let hits = |class| count(&|case| case.truth == class && case.predicted == class);
-        let sensitivity = |class| ratio(hits(class), count(&|case| case.truth == class));
-        let against_rest = |of_class: &dyn Fn(usize) -> Option<f64>| match self.labels.positive {
-            Some(class) => of_class(class),
-            None => mean(classes.clone().filter_map(of_class)),
-        };
-        match score {
-            Score::Accuracy => {
-                ratio(count(&|case| case.truth == case.predicted), cases.len() as f64)
-            }
-            Score::BalancedAccuracy => {
-                let present = classes.clone().filter_map(sensitivity).collect_vec();
-                (present.len() > 1).then(|| mean(present))?
-            }
-            Score::Auc if classes.len() == 2 => against_rest(&|class| auc(cases, class)),
-            Score::Auc => mean(classes.clone().filter_map(|class| auc(cases, class))),
-            Score::Brier => mean(
-                cases.iter().map(|case| -Objective::Brier.merit(case.probabilities, case.truth)),
-            ),
-            Score::Sensitivity => against_rest(&sensitivity),
-            Score::Specificity => against_rest(&|class| {
-                ratio(
-                    count(&|case| case.truth != class && case.predicted != class),
-                    count(&|case| case.truth != class),
-                )
-            }),
-            Score::F1 => against_rest(&|class| {
-                ratio(
-                    2.0 * hits(class),
-                    count(&|case| case.truth == class) + count(&|case| case.predicted == class),
-                )
-            }),
+            undefined_folds: folds.iter().filter(|fold| fold.contains(&None)).count(),
         }
     }
 }
 
-/// The chance that a case of the class is given more probability of it than a case of another.
-fn auc(cases: &[Case], class: usize) -> Option<f64> {
-    let mut ranked =
-        cases.iter().map(|case| (case.probabilities[class], case.truth == class)).collect_vec();
-    ranked.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    let (mut wins, mut positives, mut negatives) = (0.0, 0.0, 0.0);
-    for tied in ranked.chunk_by(|a, b| a.0 == b.0) {
-        let here = tied.iter().filter(|(_, is_positive)| *is_positive).count() as f64;
-        let others = tied.len() as f64 - here;
-        wins += here * (negatives + others / 2.0);
-        (positives, negatives) = (positives + here, negatives + others);
+/// Each score's mean, over those that define it.
+pub fn mean_of_each(all: &[[Option<f64>; 7]]) -> [Option<f64>; 7] {
+    std::array::from_fn(|score| mean(all.iter().filter_map(|scores| scores[score])))
+}
+
+impl Cases {
+    /// Every score, with each of the dataset's rows counted as often as `weight` says.
+    pub fn scores(&self, weight: impl Fn(usize) -> f64) -> [Option<f64>; 7] {
+        // For each class: its cases, those predicted as it, and those that are both.
+        let (mut counts, mut brier) = (vec![[0.0; 3]; self.classes], 0.0);
+        let weights = self.all.iter().map(|case| weight(case.0)).collect_vec();
+        for (&(_, truth, predicted, error), weight) in self.all.iter().zip(&weights) {
+            counts[truth][0] += weight;
+            counts[predicted][1] += weight;
+            counts[truth][2] += weight * f64::from(truth == predicted);
+            brier += weight * error;
+        }
+        let total: f64 = weights.iter().sum();
+        let against_rest = |score: &dyn Fn(&[f64; 3]) -> Option<f64>| {
+            self.positive.map_or_else(
+                || mean(counts.iter().filter_map(score)),
+                |class| score(&counts[class]),
+            )
+        };
+        let sensitivity = |&[actual, _, hits]: &[f64; 3]| ratio(hits, actual);
+        Score::ALL.map(|score| match score {
+            Score::Accuracy => ratio(counts.iter().map(|count| count[2]).sum(), total),
+            Score::BalancedAccuracy => mean(counts.iter().filter_map(sensitivity))
+                .filter(|_| counts.iter().all(|count| count[0] < total)),
+            Score::Auc => mean(
+                self.ranked.iter().filter_map(|(class, ranked)| self.auc(*class, ranked, &weights)),
+            ),
+            Score::Brier => ratio(brier, total),
+            Score::Sensitivity => against_rest(&sensitivity),
+            Score::Specificity => against_rest(&|&[actual, predicted, hits]| {
+                ratio(total - actual - predicted + hits, total - actual)
+            }),
+            Score::F1 => {
+                against_rest(&|&[actual, predicted, hits]| ratio(2.0 * hits, actual + predicted))
+            }
+        })
     }
-    ratio(wins, positives * negatives)
+
+    /// The chance that a case of the class is given more probability of it than a case of another.
+    fn auc(&self, class: usize, ranked: &[(f64, usize)], weights: &[f64]) -> Option<f64> {
+        let (mut wins, mut positives, mut negatives) = (0.0, 0.0, 0.0);
+        for tied in ranked.chunk_by(|a, b| a.0 == b.0) {
+            let mut sums = [0.0; 2];
+            tied.iter().for_each(|&(_, case)| {
+                sums[usize::from(self.all[case].1 == class)] += weights[case]
+            });
+            wins += sums[1] * (negatives + sums[0] / 2.0);
+            (positives, negatives) = (positives + sums[1], negatives + sums[0]);
+        }
+        ratio(wins, positives * negatives)
+    }
+
+    /// For each class that the AUC looks at: each case's probability of it, rising, and whether it is of it.
+    pub fn rankings(&self) -> impl Iterator<Item = (usize, Vec<(f64, bool)>)> {
+        self.ranked.iter().map(|(class, ranked)| {
+            (*class, ranked.iter().map(|&(p, case)| (p, self.all[case].1 == *class)).collect())
+        })
+    }
 }

@@ -77,15 +77,11 @@ impl Uncertainty {
             .collect_vec();
 
         // One seed's folds hold each rated item once.
-        let (held_out, scorer) = (
-            &outcome.model(UNCERTAINTY).ok_or_else(missing)?.probabilities,
-            Scorer::new(study.design, labels),
-        );
-        let tested = (0..study.design.folds.len()).flat_map(|fold| {
-            study.design.problems[fold].test.iter().zip(scorer.decide(fold, &held_out[fold], true))
-        });
-        let cases = tested.map(|(&row, predicted)| {
-            (&rows[row].participant, (labels.of_row[row] == 1, predicted == 1))
+        let held_out = Scorer::new(study.design, labels)
+            .pooled(UNCERTAINTY, &outcome.model(UNCERTAINTY).ok_or_else(missing)?.probabilities)
+            .remove(0);
+        let cases = held_out.all.iter().map(|&(row, truth, predicted, _)| {
+            (&rows[row].participant, (truth == 1, predicted == 1))
         });
         let by_participant =
             cases.into_group_map().into_iter().sorted_by_key(|(participant, _)| *participant);

@@ -1,13 +1,15 @@
-//! Results as tables.
+//! Results as tables, figures and a page.
 
 mod export;
+pub mod insight;
+pub mod page;
 pub mod paper;
 pub mod records;
 pub mod summary;
 pub mod survey;
 mod table;
 
-use crate::evaluate::{Experiment, Outcome, Scores};
+use crate::evaluate::{Comparisons, Experiment, Outcome, Scores};
 pub use export::{CsvWriter, csv, file_name, latex, markdown};
 pub use table::{Cell, Table};
 
@@ -31,6 +33,21 @@ pub struct Findings {
     pub outcome: Outcome,
     /// Their results under `nested`, if the spec's protocol is the paper's.
     pub nested: Option<Outcome>,
+    /// Intervals and paired differences.
+    pub comparisons: Comparisons,
+    /// The permutation test, if the spec asks for one.
+    pub permutations: Option<PermutationTest>,
+}
+
+/// How often shuffled labels did as well as the real ones.
+#[derive(Debug, Clone)]
+pub struct PermutationTest {
+    /// The number of shuffles.
+    pub count: usize,
+    /// Whether labels moved between participants, or within each.
+    pub is_between_participants: bool,
+    /// For each score of `selected`, the p-value.
+    pub p_values: [Option<f64>; 7],
 }
 
 impl Findings {

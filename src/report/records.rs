@@ -7,7 +7,9 @@ use itertools::izip;
 use super::CsvWriter;
 use crate::curve::Frame;
 use crate::dataset::{Exclusion, Labels, Row};
-use crate::evaluate::{Design, MAJORITY, Outcome, Scorer};
+use crate::evaluate::{Design, Outcome, Scorer};
+use crate::model::Scored;
+use crate::numeric::stats::first_best;
 
 /// `predictions.csv`: every model's prediction for each held-out row.
 pub fn predictions(
@@ -27,10 +29,8 @@ pub fn predictions(
         {
             let (seed, fold) =
                 (problem.identity.0.to_string(), &design.folds[problem.identity.1 as usize]);
-            let decided = scorer.decide(position, probabilities, model.id != MAJORITY);
-            for (&row, predicted, probabilities) in
-                izip!(&problem.test, decided, probabilities.rows())
-            {
+            let cases = scorer.cases(&model.id, &model.probabilities, position..position + 1);
+            for ((row, _, predicted, _), probabilities) in izip!(cases.all, probabilities.rows()) {
                 let (truth, predicted) =
                     (&labels.classes[labels.of_row[row]], &labels.classes[predicted]);
                 [&model.id, &seed, fold, &rows[row].id, truth, predicted]
@@ -40,6 +40,40 @@ pub fn predictions(
                 writer.end_row()?;
             }
         }
+    }
+    writer.finish()
+}
+
+/// What `predict` prints. A trial without a score has empty cells. The votes of `members` follow.
+pub fn scored(
+    sink: impl Write,
+    scored: &Scored,
+    classes: &[String],
+    members: &[&str],
+) -> io::Result<()> {
+    let sources =
+        [String::new()].into_iter().chain(members.iter().map(|member| format!("{member}:")));
+    let columns =
+        itertools::iproduct!(sources, classes).map(|(source, class)| format!("{source}p_{class}"));
+    let header: Vec<String> =
+        ["id", "predicted"].map(str::to_owned).into_iter().chain(columns).collect();
+    let (mut writer, prediction) = (CsvWriter::new(sink, &header)?, &scored.prediction);
+    for (id, row) in &scored.rows {
+        writer.text(id)?;
+        writer.text(
+            &classes[first_best(prediction.probabilities.row(*row).iter().copied())
+                .expect("there are classes")],
+        )?;
+        let all = [&prediction.probabilities]
+            .into_iter()
+            .chain(prediction.votes.iter().take(members.len()));
+        all.flat_map(|probabilities| probabilities.row(*row))
+            .try_for_each(|&p| writer.number(p))?;
+        writer.end_row()?;
+    }
+    for Exclusion { id, .. } in &scored.unscored {
+        (0..header.len()).try_for_each(|column| writer.text(if column == 0 { id } else { "" }))?;
+        writer.end_row()?;
     }
     writer.finish()
 }

@@ -11,12 +11,11 @@ use crate::evaluate::Matrices;
 use crate::machine::readable;
 use crate::metric::Matrix;
 use crate::spec::Plan;
-use crate::work::{Silent, Work};
+use crate::work::Work;
 
 /// Reads and checks the data, and describes it and the work. Computes no distance.
 pub fn check(plan: &Plan, work: &Work) -> Result<String> {
-    let (quiet, mut jobs, mut descriptions) =
-        (Work::new(work.cache.clone(), &Silent), Vec::new(), Vec::new());
+    let (quiet, mut jobs, mut descriptions) = (work.quietly(), Vec::new(), Vec::new());
     let mut recipes = Vec::new();
     for (index, settings) in plan.spec().datasets.iter().enumerate() {
         if settings.kind == Kind::Survey
@@ -68,7 +67,7 @@ fn describe(job: &Job, work: &Work) -> String {
         ("classes", classes.collect_vec().join(", ")),
         ("participants", participants),
         ("curves", format!("{} steps of {}", data.steps(), crate::error::list(&data.channels))),
-        ("folds", job.folds()),
+        ("folds", job.describe_folds()),
         ("matrices", format!("{metrics} of {pairs} pairs, {cached_matrices} cached")),
         ("weak learners", format!("{}, {cached_learners} cached", experiment.weak.len())),
         ("ensembles", experiment.ensembles.iter().map(|ensemble| &ensemble.id).join(", ")),

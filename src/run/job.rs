@@ -5,25 +5,30 @@ use itertools::Itertools;
 use crate::Result;
 use crate::dataset::{Dataset, DatasetSettings, Exclusion, Labels, Needs};
 use crate::error::excerpt;
-use crate::evaluate::{Design, Experiment, Protocol, Study};
-use crate::report::Findings;
+use crate::evaluate::{
+    Comparisons, Design, Experiment, FoldSettings, Permutations, Protocol, SELECTED, Study,
+};
+use crate::model::SavedModel;
 use crate::report::survey::describe_agreement;
+use crate::report::{Findings, PermutationTest};
 use crate::spec::Plan;
 use crate::work::Work;
 
-pub struct Job<'a> {
+pub(crate) struct Job<'a> {
     pub settings: &'a DatasetSettings,
     pub protocol: Protocol,
     pub dataset: Dataset,
     pub experiment: Experiment,
     pub labels: Labels,
+    pub folds: FoldSettings,
     pub design: Design,
+    pub permutations: usize,
 }
 
 /// Reads one of the plan's datasets, and tells what was mended or left out.
 pub fn load_dataset(plan: &Plan, index: usize, needs: Needs, work: &Work) -> Result<Dataset> {
     let settings = &plan.spec().datasets[index];
-    let dataset = work.timed("read", || Dataset::load(settings, plan.folder(), needs));
+    let dataset = work.timed("read", || Dataset::load(settings, plan.folder(), needs, work));
     let dataset = dataset.map_err(|error| plan.blame(index, error))?;
     let (title, trials) = (settings.title(), dataset.rows.len());
     work.progress.note(&format!("{title}: {trials} trials, {} excluded", dataset.exclusions.len()));
@@ -65,15 +70,27 @@ impl<'a> Job<'a> {
     }
 
     pub fn load(plan: &'a Plan, index: usize, work: &Work) -> Result<Self> {
-        let (spec, settings) = (plan.spec(), &plan.spec().datasets[index]);
-        let fold_column = spec.folds.column.as_deref().filter(|_| settings.test_path.is_none());
-        let dataset = load_dataset(
-            plan,
-            index,
-            Needs { labels: true, fold_column, derivative: plan.highest_derivative(index) },
-            work,
-        )?;
-        let blame = |error| plan.blame(index, error);
+        let fold_column = plan
+            .spec()
+            .folds
+            .column
+            .as_deref()
+            .filter(|_| plan.spec().datasets[index].test_path.is_none());
+        // The report shows velocities.
+        let needs = Needs {
+            labels: true,
+            fold_column,
+            derivative: plan.highest_derivative(index).max(1),
+            answered_only: true,
+        };
+        let job = Self::new(plan, index, load_dataset(plan, index, needs, work)?)?;
+        job.warnings().iter().for_each(|warning| work.progress.note(&format!("  {warning}")));
+        Ok(job)
+    }
+
+    pub fn new(plan: &'a Plan, index: usize, dataset: Dataset) -> Result<Self> {
+        let (spec, settings, blame) =
+            (plan.spec(), &plan.spec().datasets[index], |error| plan.blame(index, error));
         let labels = Labels::of(&dataset.rows, settings).map_err(blame)?;
         let experiment = plan.experiment(index, &dataset)?;
         let folds = if dataset.survey.is_some() {
@@ -84,9 +101,36 @@ impl<'a> Job<'a> {
         let design =
             Design::new(&folds, &dataset.rows, dataset.observations.training_rows, &labels)
                 .map_err(blame)?;
-        let job = Self { settings, protocol: spec.protocol, dataset, experiment, labels, design };
-        job.warnings().iter().for_each(|warning| work.progress.note(&format!("  {warning}")));
-        Ok(job)
+        Ok(Self {
+            settings,
+            protocol: spec.protocol,
+            dataset,
+            experiment,
+            labels,
+            folds,
+            design,
+            permutations: spec.permutations,
+        })
+    }
+
+    /// Fits one ensemble on all training rows.
+    pub fn train(&self, id: &str, work: &Work) -> Result<SavedModel> {
+        SavedModel::new(
+            self.study().fit(id, work)?,
+            self.labels.classes.clone(),
+            self.settings,
+            &self.dataset,
+        )
+    }
+
+    pub fn shuffles(&self) -> Permutations<'_> {
+        Permutations::new(
+            self.study(),
+            self.protocol,
+            &self.folds,
+            &self.dataset.rows,
+            &self.labels,
+        )
     }
 
     /// Classes too small to be in every outer fold.
@@ -114,7 +158,7 @@ impl<'a> Job<'a> {
     }
 
     /// The folds, in words.
-    pub fn folds(&self) -> String {
+    pub fn describe_folds(&self) -> String {
         let (outer, inner) = (self.design.folds.len(), self.design.problems[0].splits.len());
         let folds = match self.dataset.has_test_file() {
             true => format!(
@@ -131,15 +175,35 @@ impl<'a> Job<'a> {
 
     pub fn evaluate(&self, work: &Work) -> Result<Findings> {
         work.progress.note(&format!("running {}", self.settings.title()));
-        let mut outcomes =
-            self.study().evaluate(&self.labels, self.protocol.with_check(), work)?.into_iter();
+        let mut outcomes = self
+            .study()
+            .evaluate(&self.labels, self.protocol.with_check(), true, work)?
+            .into_iter();
+        let outcome = outcomes.next().expect("the spec's protocol ran");
+        let test = |shuffles: Permutations| {
+            let p_values = shuffles.p_values(
+                self.permutations,
+                &outcome.model(SELECTED).expect("it is always there").scores,
+                work,
+            )?;
+            Ok::<_, crate::Error>(PermutationTest {
+                count: self.permutations,
+                is_between_participants: shuffles.is_between_participants(),
+                p_values,
+            })
+        };
         Ok(Findings {
             title: self.settings.title(),
             simulated: self.settings.simulate.is_some(),
-            description: format!("{} trials, {}", self.dataset.rows.len(), self.folds()),
+            description: format!("{} trials, {}", self.dataset.rows.len(), self.describe_folds()),
             positive: self.labels.positive.map(|class| self.labels.classes[class].clone()),
             experiment: self.experiment.clone(),
-            outcome: outcomes.next().expect("the spec's protocol ran"),
+            comparisons: work
+                .timed("scores", || Comparisons::of(self.study(), &self.labels, &outcome)),
+            permutations: (self.permutations > 0)
+                .then(|| work.timed("permutations", || test(self.shuffles())))
+                .transpose()?,
+            outcome,
             nested: outcomes.next(),
         })
     }

@@ -6,6 +6,7 @@ mod export;
 mod job;
 mod output;
 mod survey;
+mod train;
 mod verify;
 
 use std::path::Path;
@@ -14,13 +15,15 @@ use serde_json::json;
 
 use crate::Result;
 use crate::evaluate::Uncertainty;
-use crate::report::{self, Findings, Table, paper, records, summary};
+use crate::report::page::{self, Subject};
+use crate::report::{self, Findings, Table, insight, paper, records, summary};
 use crate::spec::Plan;
 use crate::work::Work;
 pub use check::check;
 pub use export::{distances, features};
-use job::Job;
+pub(crate) use job::Job;
 use output::Output;
+pub use train::{predict, train};
 pub use verify::verify;
 
 /// Runs the experiment and writes its results into `out`. Answers with the main tables.
@@ -30,22 +33,38 @@ pub fn run(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<Table>> {
     let jobs = Job::load_all(plan, work)?;
     let output = Output::open(out)?;
     estimate::of_run(&jobs, work).require(work, Some(out))?;
-    let (mut all, mut main) = (Vec::new(), Vec::new());
+    let (mut all, mut main, mut chapters) = (Vec::new(), Vec::new(), Vec::new());
     for job in &jobs {
-        let findings = job.evaluate(work)?;
-        work.timed("write", || write_dataset(job, &findings, &output))?;
+        let Job { dataset, labels, design, .. } = job;
+        let (findings, mut uncertainty) = (job.evaluate(work)?, None);
         main.push(summary::table(&findings));
-        if let Some(data) = &job.dataset.survey {
-            let model = Uncertainty::of(
+        if let Some(data) = &dataset.survey {
+            let model = uncertainty.insert(Uncertainty::of(
                 &data.survey,
                 job.study(),
-                &job.dataset.rows,
-                &job.labels,
+                &dataset.rows,
+                labels,
                 &findings.outcome,
-            )?;
-            survey::write_findings(job.settings, data, &findings.outcome, &model, &output)?;
-            main.push(report::survey::most_uncertain(&findings.title, &data.survey, &model));
+            )?);
+            survey::write_findings(job.settings, data, &findings.outcome, model, &output)?;
+            main.push(report::survey::most_uncertain(&findings.title, &data.survey, model));
         }
+        let subject = Subject {
+            dataset,
+            labels,
+            design,
+            findings: &findings,
+            uncertainty: uncertainty.as_ref(),
+            changes: job::changes(dataset),
+        };
+        let (written, chapter) = work.timed("write", || {
+            rayon::join(|| write_dataset(job, &findings, &output), || subject.chapter())
+        });
+        let folder = output::folder_of(job.settings).join("figures");
+        written.and(chapter.figures.iter().try_for_each(|(name, svg)| {
+            output.text(folder.join(name).with_extension("svg"), svg)
+        }))?;
+        chapters.push(chapter);
         all.push(findings);
     }
     work.timed("write", || {
@@ -63,6 +82,7 @@ pub fn run(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<Table>> {
                 &paper::table3_records(&all),
             )?;
         }
+        output.text("report.html", &page::page(&chapters, &resolved_spec(plan, &jobs)?))?;
         output.json("manifest.json", &manifest(plan, &jobs))
     })?;
     output.commit(work)?;
@@ -72,12 +92,36 @@ pub fn run(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<Table>> {
 fn write_dataset(job: &Job, findings: &Findings, output: &Output) -> Result<()> {
     let (folder, dataset) = (output::folder_of(job.settings), &job.dataset);
     output.csv(folder.join("scores.csv"), &summary::scores(findings))?;
+    for (name, table) in [
+        ("intervals", Some(insight::intervals(findings))),
+        ("comparisons", Some(insight::comparisons(findings))),
+        ("permutation_test", insight::permutation_test(findings)),
+        ("importance", Some(insight::importance(findings, &job.labels.classes))),
+        ("weights", Some(insight::weights(findings, &job.design))),
+        ("selection", Some(insight::selection(findings, job.design.problems.len()))),
+    ] {
+        table
+            .iter()
+            .try_for_each(|table| output.csv(folder.join(name).with_extension("csv"), table))?;
+    }
     output.write(folder.join("exclusions.csv"), |file| {
         records::exclusions(file, &dataset.exclusions)
     })?;
     output.write(folder.join("predictions.csv"), |file| {
         records::predictions(file, &findings.outcome, &job.design, &dataset.rows, &job.labels)
     })
+}
+
+/// The spec as TOML, with the first dataset's default models spelt out.
+fn resolved_spec(plan: &Plan, jobs: &[Job]) -> Result<String> {
+    let mut spec = json!(plan.spec());
+    spec.as_object_mut().into_iter().for_each(|spec| {
+        spec.extend(
+            json!(plan.models(0, &jobs[0].dataset)).as_object().cloned().unwrap_or_default(),
+        )
+    });
+    output::drop_unset(&mut spec);
+    toml::to_string(&spec).map_err(crate::Error::failure)
 }
 
 /// What was run, on what, and by which version.

@@ -119,7 +119,7 @@ impl Output {
 }
 
 /// Leaves out the keys that have no value, as a spec would.
-fn drop_unset(value: &mut serde_json::Value) {
+pub fn drop_unset(value: &mut serde_json::Value) {
     use serde_json::Value::{Array, Null, Object};
     match value {
         Array(entries) => entries.iter_mut().for_each(drop_unset),

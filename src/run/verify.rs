@@ -12,7 +12,7 @@ use crate::work::Work;
 use crate::{Error, Result};
 
 /// The files that are large, and so need not be stored.
-const OPTIONAL: [&str; 2] = ["predictions.csv", "uncertainty.csv"];
+const OPTIONAL: [&str; 4] = ["predictions.csv", "uncertainty.csv", "weights.csv", "report.html"];
 
 /// Answers with a line for each score or file that differs from what is stored in `out`.
 pub fn verify(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<String>> {

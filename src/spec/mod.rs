@@ -1,6 +1,7 @@
 //! The TOML file that describes an experiment, and the checked [`Plan`] that it becomes.
 
 mod diagnose;
+pub mod init;
 mod learners;
 mod models;
 mod semi_metrics;
@@ -30,6 +31,9 @@ pub struct Spec {
     /// How weak learners are tuned, screened and selected.
     #[serde(default)]
     pub protocol: Protocol,
+    /// How often to repeat everything with shuffled labels, for a permutation test.
+    #[serde(default)]
+    pub permutations: usize,
     /// The data. Every model runs on each dataset.
     #[serde(rename = "dataset")]
     pub datasets: Vec<DatasetSettings>,
@@ -56,6 +60,11 @@ impl Spec {
 
     fn check(&self) -> Result<()> {
         require(!self.datasets.is_empty(), "dataset", "a spec needs a [[dataset]]")?;
+        require(
+            self.permutations <= 100_000,
+            "permutations",
+            "ask for at most 100000 permutations",
+        )?;
         each("dataset", &self.datasets, DatasetSettings::check)?;
         self.datasets
             .iter()
@@ -146,7 +155,7 @@ impl Plan {
     /// The models for one of the datasets. Presets give those semi-metrics that fit its data.
     pub fn experiment(&self, dataset: usize, data: &Dataset) -> Result<Experiment> {
         let settings = &self.spec.datasets[dataset];
-        if let Some(areas) = &settings.areas {
+        if let Some(areas) = &data.areas {
             areas
                 .resolve(&data.observations.channels)
                 .map_err(|error| self.blame(dataset, error.key("areas")))?;

@@ -58,7 +58,11 @@ impl Models {
         if !learners.is_empty() {
             models.learners = learners;
         }
-        models.super_learners.retain(|_| !names_ensemble);
+        let names_baseline =
+            super_learners.iter().any(|settings| settings.measures.contains(&MeasureUse::Only));
+        models.super_learners.retain(|default| {
+            !if default.measures == [MeasureUse::Only] { names_baseline } else { names_ensemble }
+        });
         models.super_learners.splice(..0, super_learners);
         if kind == Kind::Survey
             && !models.super_learners.iter().any(SuperLearnerSettings::is_uncertainty_model)

@@ -155,7 +155,7 @@ impl SemiMetricSet {
             match (metric.check(&dataset.observations), self.preset) {
                 (Err(error), None) => return Err(error.key(position).key("use")),
                 (Ok(()), preset) if preset.is_none() || suits_kind => {
-                    fitting.push(metric.with_areas(settings.areas.as_ref()))
+                    fitting.push(metric.with_areas(dataset.areas.as_ref()))
                 }
                 _ => {}
             }

@@ -8,7 +8,9 @@ use super::{check_grid, rising};
 use crate::curve::{Observations, PAPER_MEASURES};
 use crate::dataset::Kind;
 use crate::error::require;
-use crate::evaluate::{Ensemble, MAJORITY, MeasureUse, SELECTED, Select, UNCERTAINTY, WeakModel};
+use crate::evaluate::{
+    BEST_WEAK, Ensemble, MAJORITY, MeasureUse, SELECTED, Select, UNCERTAINTY, WeakModel,
+};
 use crate::learn::stack::SuperLearner;
 use crate::metric::SemiMetric;
 use crate::survey::model_features;
@@ -84,7 +86,7 @@ pub fn check_name(name: Option<&str>) -> Result<()> {
         "a name needs some text, without `:` or `.`",
     )?;
     require(
-        ![MAJORITY, SELECTED, POOL].contains(&name),
+        ![MAJORITY, SELECTED, BEST_WEAK, POOL].contains(&name),
         "name",
         format!("the name `{name}` is reserved"),
     )

@@ -69,15 +69,18 @@ impl Thresholds {
 pub enum OptionCounts {
     /// The same for all.
     All(usize),
-    /// By item. An item that is not listed has as many as anyone pointed at.
+    /// By item, with `"*"` for the others. Any that is left has as many as anyone pointed at.
     Each(BTreeMap<String, usize>),
 }
 
 impl OptionCounts {
+    /// The key for all items that are not listed.
+    pub const OTHERS: &str = "*";
+
     pub(super) fn of(&self, item: &str) -> Option<usize> {
         match self {
             Self::All(count) => Some(*count),
-            Self::Each(counts) => counts.get(item).copied(),
+            Self::Each(counts) => counts.get(item).or(counts.get(Self::OTHERS)).copied(),
         }
     }
 }

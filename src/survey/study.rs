@@ -60,6 +60,8 @@ pub struct Survey {
     pub participant_features: Frame,
     /// The items, in the order in which they were first met.
     pub items: Vec<String>,
+    /// The number of options of each item that was visited.
+    pub option_counts: BTreeMap<String, usize>,
     /// A row for each item that a participant's pointer was on.
     pub rows: Vec<ItemRow>,
     /// For each row, the item features and their z-scores within the participant.
@@ -95,7 +97,7 @@ impl Survey {
             analysed.into_iter().unzip();
         let met = analyses.iter().flat_map(|analysis| &analysis.items).map(|item| &item.name);
         let items = order.iter().chain(met).unique().cloned().collect_vec();
-        share_options(&mut analyses, options)?;
+        let option_counts = share_options(&mut analyses, options)?;
 
         let features = |analysis| {
             let evidence = Evidence {
@@ -113,6 +115,7 @@ impl Survey {
             participants,
             participant_features,
             items,
+            option_counts,
             rows,
             item_features,
             set_aside,
@@ -126,8 +129,11 @@ impl Survey {
     }
 }
 
-/// Turns each count of options pointed at into a share of the item's options.
-fn share_options(analyses: &mut [Analysis], given: Option<&OptionCounts>) -> Result<()> {
+/// Turns each count of options pointed at into a share of the item's options, and tells their numbers.
+fn share_options(
+    analyses: &mut [Analysis],
+    given: Option<&OptionCounts>,
+) -> Result<BTreeMap<String, usize>> {
     let mut met: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
     for Analysis { items, option_names, .. } in &*analyses {
         for item in items {
@@ -147,14 +153,14 @@ fn share_options(analyses: &mut [Analysis], given: Option<&OptionCounts>) -> Res
                 .help("give each item's number, as in `options = { q1 = 5, q2 = 7 }`")
                 .key("options"))
         }
-        count => Ok((item.to_owned(), count.unwrap_or(met.len()) as f64)),
+        count => Ok((item.to_owned(), count.unwrap_or(met.len()))),
     };
-    let (counts, hovered): (BTreeMap<String, f64>, _) =
+    let (counts, hovered): (BTreeMap<String, usize>, _) =
         (met.into_iter().map(count).collect::<Result<_>>()?, position("hovered_answers"));
     for item in analyses.iter_mut().flat_map(|analysis| &mut analysis.items) {
-        item.features[hovered] /= counts[&item.name];
+        item.features[hovered] /= counts[&item.name] as f64;
     }
-    Ok(())
+    Ok(counts)
 }
 
 fn item_table(analyses: Vec<Analysis>, names: &[String]) -> (Vec<ItemRow>, Frame) {

@@ -130,7 +130,7 @@ fn the_cache_is_listed_and_pruned_and_other_files_stay() {
     let sandbox = Sandbox::new(&format!("{DATASET}{SMALL}"), trials());
     sandbox.ok("distances");
     sandbox.write("cache/matrices/notes.txt", "mine");
-    assert_mentions(&sandbox.succeed(&["cache", "list"]).out, &["matrices   4 entries"]);
+    assert_mentions(&sandbox.succeed(&["cache", "list"]).out, &["matrices      4 entries"]);
     assert_mentions(&sandbox.succeed(&["cache", "prune"]).out, &["removed 0"]);
     assert_mentions(
         &sandbox.succeed(&["cache", "prune", "--max-size", "30kB"]).out,

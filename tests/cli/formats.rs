@@ -4,12 +4,17 @@ use std::io::Write;
 
 use crate::support::*;
 
-const LONG: &str = "id,t,x,y\nKäse,0,0,0\nKäse,10,1.5,2\nKäse,20,4,3\nb,0,1,1\nb,10,2,-5\n";
+pub const LONG: &str = "id,t,x,y\nKäse,0,0,0\nKäse,10,1.5,2\nKäse,20,4,3\nb,0,1,1\nb,10,2,-5\n";
 
-fn spec(layout: &str, keys: &str) -> String {
+pub fn spec(layout: &str, keys: &str) -> String {
     let columns = "id = 'id'\ntime = 't'\nchannels = { x = 'x', y = 'y' }";
-    let columns = if layout == "ts" { "" } else { columns };
-    let path = if keys.contains("path") { "" } else { "path = 'data.csv'" };
+    let columns = match layout {
+        "long" | "lists" | "wide" => columns,
+        "ts" => "",
+        _ => "id = 'id'",
+    };
+    let path =
+        if keys.starts_with("path") || keys.starts_with("url") { "" } else { "path = 'data.csv'" };
     format!(
         "[[dataset]]\nname = 'd'\nkind = 'pointer'\nlayout = '{layout}'\n{path}\n{columns}\n{keys}\n[[semi_metrics]]\nuse = 'dtw'"
     )
@@ -23,7 +28,7 @@ fn result(sandbox: &Sandbox) -> (String, Vec<f32>) {
 }
 
 #[track_caller]
-fn assert_like_clean(sandbox: Sandbox) {
+pub fn assert_like_clean(sandbox: Sandbox) {
     assert_eq!(result(&sandbox), result(&Sandbox::new(&spec("long", ""), LONG)));
 }
 
@@ -55,6 +60,8 @@ fn tables_as_people_save_them_agree() {
         LONG.replace(',', ";").replace('.', ","),
         LONG.replace(',', "\t"),
         LONG.replace(',', ", "),
+        LONG.replace(',', " "),
+        format!("sep=;\n{}# exported in May", LONG.replace(',', ";")),
         format!("\u{feff}{}", LONG.replace('\n', "\r\n")),
         format!("Study 1, wave 2\n\n{LONG},,,\n\n"),
         LONG.replace("id,t,x,y", " ID ,T,X,Y"),
@@ -73,8 +80,9 @@ fn encodings_agree() {
         format!("\u{feff}{LONG}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_like_clean(Sandbox::new(&spec("long", ""), utf16));
     let windows = encoding_rs::WINDOWS_1252.encode(LONG).0;
-    Sandbox::new(&spec("long", ""), &windows)
-        .refuses("features", &["line 2", "encoding = \"windows-1252\""]);
+    assert_like_clean(Sandbox::new(&spec("long", ""), &windows));
+    Sandbox::new(&spec("long", "encoding = 'utf-8'"), &windows)
+        .refuses("features", &["line 2", "could not be decoded"]);
     assert_like_clean(Sandbox::new(&spec("long", "encoding = 'windows-1252'"), &windows));
 }
 

@@ -2,8 +2,14 @@
 
 mod bad_input;
 mod caching;
+mod containers;
+mod findings;
 mod formats;
+mod fuzz;
+mod init;
 mod learning;
+mod limits;
+mod models;
 mod outputs;
 mod semi_metrics;
 mod shared;

@@ -128,20 +128,23 @@ fn a_given_matrix_scores_as_the_semi_metric_that_made_it() {
 
 #[test]
 fn ridge_is_calibrated_with_and_without_landmarks() {
-    // The chance of class 1 is the curve's level, so no model's Brier score is much below 1/3.
+    // The chance of class 1 is the curve's level, so no model does much better than the level itself.
     for rows in [900, 3000] {
         let mut rng = rng(5);
-        let data = (0..rows)
-            .map(|_| rng.r#gen::<f64>())
-            .collect_vec()
-            .into_iter()
-            .map(|level| format!("{},{level},{level}\n", u8::from(rng.gen_bool(level))))
-            .join("");
+        let levels = (0..rows).map(|_| rng.r#gen::<f64>()).collect_vec();
+        let drawn =
+            levels.into_iter().map(|level| (u8::from(rng.gen_bool(level)), level)).collect_vec();
+        let data = drawn.iter().map(|(class, level)| format!("{class},{level},{level}\n")).join("");
+        let best = drawn
+            .iter()
+            .map(|&(class, level)| 2.0 * (f64::from(class) - level).powi(2))
+            .sum::<f64>()
+            / f64::from(rows);
         let spec = "[[dataset]]\nname = 'd'\nkind = 'curves'\nlayout = 'wide'\npath = 'data.csv'\nlabel = 'class'\n\
                     [folds]\nouter = 3\ninner = 2\n[[semi_metrics]]\nuse = 'max'\n[[learner]]\nkind = 'ridge'";
         let sandbox = Sandbox::new(spec, format!("class,1,2\n{data}"));
         sandbox.ok("run");
-        assert_close(sandbox.score("d", "ridge:max.d0", "brier"), 1.0 / 3.0, 0.03);
+        assert_close(sandbox.score("d", "ridge:max.d0", "brier"), best, 0.015);
     }
 }
 

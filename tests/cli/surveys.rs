@@ -450,7 +450,8 @@ fn ratings_become_labels_and_every_answered_item_gets_a_score() {
 fn coefficients_match_scikit_learn_whichever_class_is_more_common() {
     // scikit-learn 1.9.1: LogisticRegression(C=1, tol=1e-12) on these rows of items.csv and their
     // z-scores within participants, standardised, less each that has |r| > 0.9 with an earlier one.
-    let cases: [(fn(usize) -> bool, _); 2] = [
+    type Rule = fn(usize) -> bool;
+    let cases: [(Rule, _); 2] = [
         (|item| item % 3 == 0, (9, [0.436584, 0.145219, -0.560460])),
         (|item| item % 3 != 0, (8, [0.291644, -0.013172, 1.964133])),
     ];

@@ -1,5 +1,6 @@
 //! Files to event logs, one for each participant of a survey.
 
+pub mod collector;
 pub mod limesurvey;
 mod log;
 pub mod ratings;

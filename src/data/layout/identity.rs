@@ -1,6 +1,7 @@
 //! The part of a row that says which trial it is: the id and the cells.
 
-use super::Request;
+use super::join::Lookup;
+use super::{Request, default_channel_names};
 use crate::data::table::{Row, Table};
 use crate::data::{Curve, Trial, Trials, is_missing, limits};
 use crate::error::excerpt;
@@ -11,13 +12,15 @@ pub struct Identity<'a> {
     request: &'a Request,
     pub id: Vec<usize>,
     pub cells: Vec<usize>,
+    pub lookup: Lookup,
 }
 
 impl<'a> Identity<'a> {
-    pub fn find(table: &Table, request: &'a Request) -> Result<Self> {
+    pub fn find(table: &mut Table, request: &'a Request) -> Result<Self> {
+        let lookup = Lookup::attach(table, request)?;
         let id = request.id.iter().map(|column| table.find(column)).collect::<Result<_>>()?;
         let cells = request.cells().map(|column| table.find(column)).collect::<Result<_>>()?;
-        Ok(Self { request, id, cells })
+        Ok(Self { request, id, cells, lookup })
     }
 
     /// Writes the row's id into `id`. A `/` inside one of several parts is escaped.
@@ -66,32 +69,77 @@ impl<'a> Identity<'a> {
     }
 }
 
-/// Reads a table that has one row per trial.
-pub fn read_rows(
-    mut table: Table,
-    request: &Request,
-    mut curve: impl FnMut(&mut Table) -> Result<Curve>,
-) -> Result<Trials> {
-    let identity = Identity::find(&table, request)?;
-    let mut all = request.no_trials();
-    while table.advance()? {
-        let mut trial = identity.trial(&mut table, 0)?;
-        if request.id.is_empty() {
-            trial.id = (all.trials.len() + 1).to_string();
-        }
-        trial.curve = curve(&mut table).map_err(|error| error.at(trial.whereabouts()))?;
-        all.trials.push(trial);
-        limits::TRIALS.check(all.trials.len()).map_err(|error| error.at(&table.row.place))?;
+/// The trials of a table so far.
+pub struct Collection<'a> {
+    pub identity: Identity<'a>,
+    all: Trials,
+    budget: limits::Budget,
+}
+
+impl<'a> Collection<'a> {
+    pub fn new(table: &mut Table, request: &'a Request) -> Result<Self> {
+        Ok(Self {
+            identity: Identity::find(table, request)?,
+            all: request.no_trials(),
+            budget: limits::Budget::default(),
+        })
     }
-    Ok(all)
+
+    /// Adds the current row's trial.
+    pub fn push(
+        &mut self,
+        table: &mut Table,
+        curve: impl FnOnce(&mut Table) -> Result<Curve>,
+    ) -> Result<&mut Trial> {
+        self.identity.lookup.fill(&mut table.row);
+        let mut trial = self.identity.trial(table, 0)?;
+        if self.identity.id.is_empty() {
+            trial.id = (self.all.trials.len() + 1).to_string();
+        }
+        let within_limits = |curve: Curve| {
+            limits::TRIALS.check(self.all.trials.len() + 1)?;
+            self.budget.spend(curve.samples() * (1 + curve.channels.len())).map(|()| curve)
+        };
+        trial.curve =
+            curve(table).and_then(within_limits).map_err(|error| error.at(trial.whereabouts()))?;
+        Ok(self.all.trials.push_mut(trial))
+    }
+
+    pub fn get_mut(&mut self, position: usize) -> Option<&mut Trial> {
+        self.all.trials.get_mut(position)
+    }
+
+    pub fn clear(&mut self) {
+        self.all.trials.clear();
+    }
+
+    /// Reads on to the end, where each row is one trial.
+    pub fn read_rows(
+        mut self,
+        mut table: Table,
+        mut curve: impl FnMut(&mut Table) -> Result<Curve>,
+    ) -> Result<Trials> {
+        while table.advance()? {
+            self.push(&mut table, &mut curve)?;
+        }
+        Ok(self.all)
+    }
+
+    /// The trials of a layout whose channels are always x and y.
+    pub fn in_plane(self) -> Trials {
+        Trials { channels: default_channel_names(2), ..self.all }
+    }
 }
 
 /// Refuses text in which decoding lost a character: two names might have become one.
 pub fn legible(text: &str) -> Result<()> {
     if text.contains(char::REPLACEMENT_CHARACTER) {
-        return Err(Error::input(format!("`{}` is not UTF-8 text", excerpt(text)))
-            .help("name the file's encoding, as in `encoding = \"windows-1252\"`")
-            .key("encoding"));
+        return Err(Error::input(format!(
+            "`{}` has a character that could not be decoded",
+            excerpt(text)
+        ))
+        .help("name the file's encoding, as in `encoding = \"windows-1252\"`")
+        .key("encoding"));
     }
     Ok(())
 }

@@ -1,42 +1,46 @@
 //! One row per trial, with each channel's samples as a list in one cell.
 
 use super::Request;
-use super::identity::read_rows;
+use super::identity::Collection;
 use crate::data::table::Table;
 use crate::data::{Curve, Trials, is_missing, limits};
 use crate::error::excerpt;
 use crate::{Error, Result};
 
-pub fn read(table: Table, request: &Request) -> Result<Trials> {
+pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
     let (time, channels) = request.sample_columns(&table)?;
-    read_rows(table, request, |Table { header, row, numbers, .. }| {
-        let name = |column: usize| format!("`{}`", excerpt(header.get(column).map_or("", |n| n)));
-        let mut list = |column: usize| {
-            let parse = |entry: &str| match Some(column) == time {
-                true => numbers.time(entry),
-                false => numbers.parse(entry),
+    Collection::new(&mut table, request)?.read_rows(
+        table,
+        |Table { header, row, numbers, .. }| {
+            let name =
+                |column: usize| format!("`{}`", excerpt(header.get(column).map_or("", |n| n)));
+            let mut list = |column: usize| {
+                let parse = |entry: &str| match Some(column) == time {
+                    true => numbers.time(entry),
+                    false => numbers.parse(entry),
+                };
+                parse_list(row.cell(column), parse).map_err(|error| error.at(name(column)))
             };
-            parse_list(row.cell(column), parse).map_err(|error| error.at(name(column)))
-        };
-        let values: Vec<Vec<f64>> = channels.iter().map(|&c| list(c)).collect::<Result<_>>()?;
-        let times = match time {
-            Some(column) => list(column)?,
-            None => (0..values[0].len()).map(|sample| sample as f64).collect(),
-        };
-        if values.iter().all(Vec::is_empty) {
-            return Ok(Curve::empty(values.len()));
-        }
-        let columns = channels.iter().copied().chain(time);
-        let lengths = values.iter().chain([&times]).map(Vec::len);
-        let odd = columns.zip(lengths).find(|&(_, length)| length != values[0].len());
-        if let Some((column, found)) = odd {
-            let (first, expected, other) = (name(channels[0]), values[0].len(), name(column));
-            return Err(Error::input(format!(
-                "{first} has {expected} values, but {other} has {found}"
-            )));
-        }
-        Ok(Curve { times, channels: values })
-    })
+            let values: Vec<Vec<f64>> = channels.iter().map(|&c| list(c)).collect::<Result<_>>()?;
+            let times = match time {
+                Some(column) => list(column)?,
+                None => (0..values[0].len()).map(|sample| sample as f64).collect(),
+            };
+            if values.iter().all(Vec::is_empty) {
+                return Ok(Curve::empty(values.len()));
+            }
+            let columns = channels.iter().copied().chain(time);
+            let lengths = values.iter().chain([&times]).map(Vec::len);
+            let odd = columns.zip(lengths).find(|&(_, length)| length != values[0].len());
+            if let Some((column, found)) = odd {
+                let (first, expected, other) = (name(channels[0]), values[0].len(), name(column));
+                return Err(Error::input(format!(
+                    "{first} has {expected} values, but {other} has {found}"
+                )));
+            }
+            Ok(Curve { times, channels: values })
+        },
+    )
 }
 
 /// The numbers in a cell such as `[1, 2]`, `c(1, 2)`, `1;2` or `1 2`.

@@ -10,12 +10,14 @@ use crate::error::excerpt;
 use crate::{Error, Result};
 
 pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
-    let identity = Identity::find(&table, request)?;
+    let (mut identity, mut budget) =
+        (Identity::find(&mut table, request)?, limits::Budget::default());
     let (time, channels) = request.sample_columns(&table)?;
     let mut all = request.no_trials();
     let mut positions: HashMap<String, usize> = HashMap::new();
     let (mut id, mut current) = (String::new(), 0);
     while table.advance()? {
+        identity.lookup.fill(&mut table.row);
         identity.write_id(&table.row, &mut id);
         if all.trials.get(current).is_none_or(|trial| trial.id != id) {
             current = positions.get(&id).copied().unwrap_or(all.trials.len());
@@ -28,6 +30,7 @@ pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
         }
         let trial = &mut all.trials[current];
         merge_cells(trial, &mut table, &identity, request)
+            .and_then(|()| budget.spend(1 + channels.len()))
             .and_then(|()| push_sample(trial, &mut table, time, &channels))
             .map_err(|error| error.at(format!("{} (trial `{}`)", table.row.place, excerpt(&id))))?;
     }

@@ -1,8 +1,12 @@
 //! The ways in which curves are laid out in a file.
 
 mod identity;
+mod join;
+pub(super) mod jspsych;
 mod lists;
 mod long;
+pub(super) mod mousetracker;
+pub(super) mod qualtrics;
 mod ts;
 mod wide;
 
@@ -18,6 +22,8 @@ use super::table::Table;
 use super::{Trials, limits};
 use crate::error::list;
 use crate::{Error, Result};
+pub use join::Join;
+pub(super) use lists::parse_list;
 pub use ts::TS_LABEL;
 
 /// How a file holds its curves.
@@ -32,6 +38,14 @@ pub enum Layout {
     Wide,
     /// The text format of the UEA and UCR archives.
     Ts,
+    /// MouseTracker's `.mt` files.
+    Mousetracker,
+    /// Exports of Mathur and Reichling's tracker for Qualtrics.
+    Qualtrics,
+    /// jsPsych's mouse-tracking extension, as CSV or JSON.
+    Jspsych,
+    /// The database of `curvestack collect`.
+    Collector,
     /// The files of the uncertainty paper's LimeSurvey tracker.
     Limesurvey,
 }
@@ -68,6 +82,10 @@ pub struct Request {
     pub decimal: Option<Decimal>,
     /// The text encoding, if the spec gives it.
     pub encoding: Option<&'static Encoding>,
+    /// The sheet or R object, if the spec names it.
+    pub table: Option<String>,
+    /// A second table for the columns that the files lack.
+    pub join: Option<Join>,
 }
 
 impl Request {
@@ -90,6 +108,8 @@ impl Request {
             time_unit,
             decimal,
             encoding,
+            table: None,
+            join: None,
         }
     }
 
@@ -105,7 +125,18 @@ impl Request {
 
     pub(super) fn column_names(&self) -> impl Iterator<Item = &str> {
         let samples = self.time.iter().chain(self.channels.iter().map(|(_, column)| column));
-        self.id.iter().chain(self.cells()).chain(samples).map(|column| column.name.as_str())
+        let own: &[&str] = match self.layout {
+            Layout::Mousetracker => &[mousetracker::SUBJECT],
+            Layout::Qualtrics => &qualtrics::SAMPLES,
+            Layout::Jspsych => &[jspsych::SAMPLES],
+            _ => &[],
+        };
+        self.id
+            .iter()
+            .chain(self.cells())
+            .chain(samples)
+            .map(|column| column.name.as_str())
+            .chain(own.iter().copied())
     }
 
     pub(super) fn numbers(&self, usual: Decimal) -> Numbers {
@@ -164,6 +195,10 @@ fn read_file(path: &Path, request: &Request) -> Result<Trials> {
         Layout::Long => long::read(Table::open(path, request)?, request),
         Layout::Lists => lists::read(Table::open(path, request)?, request),
         Layout::Wide => wide::read(Table::open(path, request)?, request),
+        Layout::Mousetracker => mousetracker::read(Table::open(path, request)?, request),
+        Layout::Qualtrics => qualtrics::read(Table::open(path, request)?, request),
+        Layout::Jspsych => jspsych::read(Table::open(path, request)?, request),
+        Layout::Collector => super::events::collector::pages(path, request),
         Layout::Ts => ts::read(path, request),
         Layout::Limesurvey => {
             Err(Error::input("this layout needs `kind = \"survey\"`").key("layout"))
@@ -172,7 +207,7 @@ fn read_file(path: &Path, request: &Request) -> Result<Trials> {
 }
 
 /// Names for channels that have none: `x` and `y` if there are two, else `1`, `2` and so on.
-fn default_channel_names(count: usize) -> Vec<String> {
+pub(super) fn default_channel_names(count: usize) -> Vec<String> {
     match count {
         2 => vec!["x".to_owned(), "y".to_owned()],
         _ => (1..=count).map(|number| number.to_string()).collect(),

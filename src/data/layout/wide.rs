@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::identity::{Identity, read_rows};
+use super::identity::{Collection, Identity};
 use super::{Column, Request, default_channel_names};
-use crate::data::table::{Table, loosely};
+use crate::data::table::{Shape, Table, loosely};
 use crate::data::{Curve, Trials, is_missing, limits};
 use crate::error::excerpt;
 use crate::{Error, Result};
@@ -15,9 +15,10 @@ use crate::{Error, Result};
 type Series = Vec<(f64, usize)>;
 
 pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
-    table.ragged = true;
+    table.shape = Shape::MayEndEarly;
     let place = table.row.place.clone();
-    let mut found = find_series(&mut table, request)?;
+    let all = Collection::new(&mut table, request)?;
+    let mut found = find_series(&mut table, &all.identity);
     let known: Vec<String> = found.keys().cloned().collect();
     let mut take = |column: &Column| {
         let prefix = known.iter().find(|prefix| loosely(prefix) == loosely(&column.name));
@@ -35,13 +36,15 @@ pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
     }
     let (names, channels): (Vec<String>, Vec<Series>) = channels.into_iter().unzip();
     check_steps(&names, &channels, time.as_ref()).map_err(|error| error.at(&place))?;
-    let all = read_rows(table, request, |table| curve(table, time.as_ref(), &channels, request))?;
+    let all = all.read_rows(table, |table| curve(table, time.as_ref(), &channels, request))?;
     Ok(Trials { channels: names, ..all })
 }
 
 /// Groups the columns whose names end in a number by what comes before it.
-fn find_series(table: &mut Table, request: &Request) -> Result<BTreeMap<String, Series>> {
-    let Identity { id, cells, .. } = Identity::find(table, request)?;
+fn find_series(
+    table: &mut Table,
+    Identity { id, cells, .. }: &Identity,
+) -> BTreeMap<String, Series> {
     let mut found: BTreeMap<String, Series> = BTreeMap::new();
     for (position, name) in table.header.iter().enumerate() {
         let mut number = |text: &str| table.numbers.parse(text).ok().filter(|n| n.is_finite());
@@ -59,7 +62,7 @@ fn find_series(table: &mut Table, request: &Request) -> Result<BTreeMap<String, 
     }
     found.retain(|_, series| series.len() > 1);
     found.values_mut().for_each(|series| series.sort_by(|a, b| a.0.total_cmp(&b.0)));
-    Ok(found)
+    found
 }
 
 fn check_steps(names: &[String], channels: &[Series], time: Option<&Series>) -> Result<()> {

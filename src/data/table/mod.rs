@@ -1,6 +1,11 @@
 //! A table that is read row by row, whatever file holds it.
 
+mod header;
+mod json;
+mod parquet;
+mod r;
 mod text;
+mod xlsx;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -12,18 +17,26 @@ use super::number::{Decimal, Numbers};
 use super::{Column, Place, Request};
 use crate::error::excerpt;
 use crate::{Error, Result};
-pub use text::{each_line, open_text};
-
-/// The header is looked for this far down, under titles and notes.
-const HEADER_SEARCH: usize = 50;
+use header::Header;
+pub use header::loosely;
+pub use text::{each_line, first_bytes, open_text};
 
 /// A column that every table has unless it has its own: the file's name without its endings.
-const FILE_COLUMN: &str = "file";
+pub const FILE_COLUMN: &str = "file";
 
 /// The rows of one kind of file, from the top.
 trait Rows {
     /// Reads the next row into `record` and tells its line, or `None` at the end.
     fn read(&mut self, record: &mut StringRecord) -> Result<Option<u64>>;
+}
+
+/// Rows that a container makes one by one, each with its line.
+impl<I: Iterator<Item = Result<(u64, StringRecord)>>> Rows for I {
+    fn read(&mut self, record: &mut StringRecord) -> Result<Option<u64>> {
+        let Some((line, next)) = self.next().transpose()? else { return Ok(None) };
+        *record = next;
+        Ok(Some(line))
+    }
 }
 
 /// A header and the row that is being read.
@@ -32,22 +45,34 @@ pub struct Table {
     pub header: Vec<String>,
     pub row: Row,
     pub numbers: Numbers,
-    /// Whether a row may end early, the other cells being empty.
-    pub ragged: bool,
+    /// Whether a row may have more or fewer cells than the header.
+    pub shape: Shape,
+    /// The names of the columns that were added to the file's.
+    added: Vec<String>,
     /// The cells that each row has before the header's first; known from the first row.
     row_names: Option<usize>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Shape {
+    Even,
+    MayEndEarly,
+    Any,
 }
 
 /// One row of a [`Table`].
 pub struct Row {
     record: StringRecord,
     skipped: usize,
-    file_stem: String,
+    added: Vec<String>,
     pub place: Place,
 }
 
 impl Row {
-    /// Every cell, a row name included.
+    /// Added columns are numbered from here.
+    const ADDED: usize = usize::MAX / 2;
+
+    /// Every cell of the file, a row name included.
     pub fn whole(&self) -> impl Iterator<Item = &str> {
         self.record.iter().map(str::trim)
     }
@@ -55,75 +80,127 @@ impl Row {
     /// The text of a cell, without spaces around it.
     #[inline]
     pub fn cell(&self, column: usize) -> &str {
-        match column {
-            usize::MAX => &self.file_stem,
-            _ => self.record.get(column + self.skipped).unwrap_or("").trim(),
+        match column.checked_sub(Self::ADDED) {
+            Some(added) => &self.added[added],
+            None => self.record.get(column + self.skipped).unwrap_or("").trim(),
         }
+    }
+
+    /// Fills in a column that was added.
+    pub fn set(&mut self, column: usize, text: impl ToString) {
+        self.added[column - Self::ADDED] = text.to_string();
     }
 }
 
 impl Table {
-    /// Opens a file and moves past the header: the row that names most of the request's columns.
+    /// Opens a file of any kind that holds a table, and moves past the header: the row that names
+    /// most of the request's columns.
     pub fn open(path: &Path, request: &Request) -> Result<Self> {
         let wanted: Vec<String> = request.column_names().map(loosely).collect();
-        let mut best = None;
-        for delimiter in text::DELIMITERS {
-            let mut rows = text::Delimited::open(path, delimiter, request.encoding)?;
-            match find_header(&mut rows, &wanted) {
-                Ok(header) if best.as_ref().is_none_or(|(most, _)| header > *most) => {
-                    best = Some((header, delimiter));
-                }
-                Err(error) if best.is_none() => return Err(error),
-                _ => {}
+        let (sheet, top) = (request.table.as_deref(), Header::default());
+        let (rows, header, usual) = match first_bytes(path)?.trim_ascii_start() {
+            [b'P', b'K', 3, 4, ..] => xlsx::open(path, sheet, &wanted)
+                .map(|(rows, header)| (rows, header, Decimal::Point))?,
+            [b'P', b'A', b'R', b'1', ..] => (parquet::open(path)?, top, Decimal::Point),
+            [b'R', b'D', b'X', _, b'\n', ..] | [b'X', b'\n', 0, ..] => {
+                (r::open(path, sheet, &wanted)?, top, Decimal::Point)
             }
-        }
-        let (header, delimiter) = best.expect("there are delimiters");
-        let rows = Box::new(text::Delimited::open(path, delimiter, request.encoding)?);
-        let usual = if delimiter == b';' { Decimal::Comma } else { Decimal::Point };
+            [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+                return Err(Error::unreadable(path, "this is Excel's old format")
+                    .help("save it as .xlsx or .csv"));
+            }
+            start if json::begins(start) => {
+                (json::open(path, request.encoding)?, top, Decimal::Point)
+            }
+            _ => text::open(path, request.encoding, &wanted)?,
+        };
         Self::new(path, rows, header, request.numbers(usual))
     }
 
     fn new(path: &Path, mut rows: Box<dyn Rows>, header: Header, numbers: Numbers) -> Result<Self> {
-        let mut record = StringRecord::new();
-        let mut line = None;
-        for _ in 0..=header.position.0 {
+        let (mut record, mut line) = (StringRecord::new(), None);
+        for _ in 0..=header.position() {
             line = rows.read(&mut record)?;
         }
         let line = line.ok_or_else(|| Error::input(format!("{} is empty", path.display())))?;
         let place = Place { file: Arc::from(path), line };
         limits::COLUMNS.check(record.len()).map_err(|error| error.at(&place))?;
         let header = record.iter().map(|name| name.trim().to_owned()).collect();
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let stem = Path::new(name.trim_end_matches(".gz")).file_stem().unwrap_or_default();
-        let row = Row { record, skipped: 0, file_stem: stem.to_string_lossy().into(), place };
-        Ok(Self { rows, header, row, numbers, ragged: false, row_names: None })
+        let row = Row { record, skipped: 0, added: Vec::new(), place };
+        let mut table = Self {
+            rows,
+            header,
+            row,
+            numbers,
+            shape: Shape::Even,
+            added: Vec::new(),
+            row_names: None,
+        };
+        if !table.header.iter().any(|name| loosely(name) == FILE_COLUMN) {
+            let (column, name) = (
+                table.add_column(FILE_COLUMN),
+                path.file_name().unwrap_or_default().to_string_lossy(),
+            );
+            table.row.set(
+                column,
+                Path::new(name.trim_end_matches(".gz")).file_stem().unwrap_or_default().display(),
+            );
+        }
+        Ok(table)
+    }
+
+    /// Adds a column for a layout to fill in. It hides any of the file's that has its name.
+    pub fn add_column(&mut self, name: &str) -> usize {
+        self.added.push(name.to_owned());
+        self.row.added.push(String::new());
+        Row::ADDED + self.added.len() - 1
     }
 
     /// The position of a column. Letter case, spaces and punctuation count only to break a tie.
     pub fn find(&self, column: &Column) -> Result<usize> {
-        let matching = |same: &dyn Fn(&str) -> bool| -> Vec<usize> {
-            (0..self.header.len()).filter(|&at| same(&self.header[at])).collect()
-        };
-        let mut found = matching(&|name| name == column.name);
-        if found.is_empty() {
-            found = matching(&|name| loosely(name) == loosely(&column.name));
+        let is_alike = |name: &String| !name.is_empty() && loosely(name) == loosely(&column.name);
+        if let Some(added) = self.added.iter().position(is_alike) {
+            return Ok(Row::ADDED + added);
+        }
+        let mut found: Vec<usize> =
+            (0..self.header.len()).filter(|&at| is_alike(&self.header[at])).collect();
+        if found.iter().any(|&at| self.header[at] == column.name) {
+            found.retain(|&at| self.header[at] == column.name);
         }
         let error = match found[..] {
             [position] => return Ok(position),
-            [] if column.name == FILE_COLUMN => return Ok(usize::MAX),
-            [] => Error::unknown("column", &column.name, &self.header),
+            [] => Error::unknown(
+                "column",
+                &column.name,
+                &self
+                    .header
+                    .iter()
+                    .chain(&self.added)
+                    .filter(|name| !name.is_empty())
+                    .collect::<Vec<_>>(),
+            ),
             _ => Error::input(format!("several columns are called `{}`", excerpt(&column.name)))
                 .help("rename all but one"),
         };
         Err(error.at(&self.row.place).key(column.key))
     }
 
+    /// The position of a column that a layout is known by.
+    pub fn find_own(&self, name: &str) -> Result<usize> {
+        self.find(&Column { key: "layout", name: name.to_owned() })
+    }
+
     /// Moves to the next row that holds data. At the end, answers `false`.
     pub fn advance(&mut self) -> Result<bool> {
         while let Some(line) = self.rows.read(&mut self.row.record)? {
             self.row.place.line = line;
-            let cells = || self.row.record.iter().map(str::trim);
-            if !cells().all(str::is_empty) && !cells().eq(&self.header) {
+            let is_comment = self.row.record.len() == 1
+                && self.row.record[0].starts_with('#')
+                && self.header.len() > 1;
+            if !is_comment
+                && !self.row.whole().all(str::is_empty)
+                && !self.row.whole().eq(&self.header)
+            {
                 return self.check_width().map(|()| true);
             }
         }
@@ -132,58 +209,49 @@ impl Table {
     }
 
     fn check_width(&mut self) -> Result<()> {
-        let (record, columns) = (&self.row.record, self.header.len());
+        let (record, columns, is_even) =
+            (&self.row.record, self.header.len(), self.shape == Shape::Even);
         let has_data_past = |end| record.iter().skip(end).any(|cell| !cell.trim().is_empty());
         // R's `write.table` gives the row names no header cell.
         let skipped = *self.row_names.get_or_insert_with(|| {
-            usize::from(!self.ragged && record.len() == columns + 1 && has_data_past(columns))
+            usize::from(is_even && record.len() == columns + 1 && has_data_past(columns))
         });
         self.row.skipped = skipped;
-        let width = columns + skipped;
-        let named =
-            self.header.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-        let is_short = record.len() < named + skipped && !self.ragged;
-        if is_short || (record.len() > width && has_data_past(width)) {
-            let message = format!("expected {width} cells, found {}", record.len());
-            return Err(Error::input(message)
+        let (width, named) = (columns + skipped, || {
+            self.header.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1)
+        });
+        let is_short = is_even && record.len() < width && record.len() < named() + skipped;
+        if is_short || (self.shape != Shape::Any && record.len() > width && has_data_past(width)) {
+            return Err(Error::input(format!("expected {width} cells, found {}", record.len()))
                 .at(&self.row.place)
-                .help("a cell that holds the delimiter must stand in double quotes"));
+                .help("a cell that holds the delimiter must stand in double quotes; remove any note below the table"));
         }
         Ok(())
     }
 }
 
-/// How well a row serves as the header. The better one is the greater.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Header {
-    wanted_names: usize,
-    /// Where no name is wanted, the first widest row is the header.
-    filled_cells: usize,
-    position: std::cmp::Reverse<usize>,
+/// A list as the `lists` layout reads it.
+fn list_cell(entries: impl Iterator<Item = String>) -> String {
+    format!("[{}]", entries.collect::<Vec<_>>().join(","))
 }
 
-fn find_header(rows: &mut dyn Rows, wanted: &[String]) -> Result<Header> {
-    let (mut record, mut best) = (StringRecord::new(), Header::default());
-    for position in 0..HEADER_SEARCH {
-        if rows.read(&mut record)?.is_none() {
-            break;
+/// Of a file's tables, the one that the spec names, or else the one that has most wanted columns.
+fn choose<T>(path: &Path, mut tables: Vec<(String, usize, T)>, name: Option<&str>) -> Result<T> {
+    let names: Vec<String> = tables.iter().map(|(name, ..)| name.clone()).collect();
+    let most = tables.iter().map(|(_, wanted, _)| *wanted).max();
+    tables.retain(|(own, wanted, _)| name.map_or(Some(*wanted) == most, |name| name == own));
+    match (tables.len(), name) {
+        (1, _) => Ok(tables.remove(0).2),
+        (0, None) => Err(Error::unreadable(path, "it holds no table")),
+        (_, Some(name)) => {
+            Err(Error::unknown("table", name, &names).at(path.display()).key("table"))
         }
-        let short_cells = record.iter().filter(|cell| cell.len() < 1000);
-        let names: Vec<String> = short_cells.take(limits::COLUMNS.most).map(loosely).collect();
-        let header = Header {
-            wanted_names: wanted.iter().filter(|name| names.contains(name)).count(),
-            filled_cells: names.iter().filter(|name| !name.is_empty()).count(),
-            position: std::cmp::Reverse(position),
-        };
-        best = if position == 0 { header } else { best.max(header) };
-        if !wanted.is_empty() && best.wanted_names == wanted.len() {
-            break;
-        }
+        _ => Err(Error::input(format!(
+            "{} holds several tables that may be meant: {}",
+            path.display(),
+            crate::error::list(tables.iter().map(|t| &t.0))
+        ))
+        .help("name one, as in `table = \"Sheet1\"`")
+        .key("table")),
     }
-    Ok(best)
-}
-
-/// A name without what spreadsheets and R change in a header.
-pub fn loosely(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

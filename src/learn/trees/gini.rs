@@ -141,7 +141,7 @@ impl<'a> Draws<'a> {
         let mut stride = draws.len() * usize::from(phase) / 256;
         for lane in 0..LANES {
             let row = draws[stride / LANES].row();
-            (0..N).for_each(|n| cuts[n][lane] = columns[n][row]);
+            cuts.iter_mut().zip(columns).for_each(|(cuts, column)| cuts[lane] = column[row]);
             stride += draws.len();
         }
         let (mut sides, mut start) = ([Sides::new(simd); N], 0);

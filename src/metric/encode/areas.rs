@@ -19,18 +19,29 @@ const MOST_CUT_CHANNELS: usize = 6;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(
     untagged,
-    expecting = "expected cuts, as in { x = [0], y = [100, 300] }, or rectangles, as in { left = { x = [0, 200], y = [0, 100] } }"
+    expecting = "expected \"recorded\", cuts, as in { x = [0], y = [100, 300] }, or rectangles, as in { left = { x = [0, 200], y = [0, 100] } }"
 )]
 pub enum Areas {
     /// For each channel, where to cut it. A value on a cut belongs above it.
     Cuts(BTreeMap<String, Vec<f64>>),
     /// Named rectangles: for each channel, from where (included) to where. The rest is one area.
     Rectangles(BTreeMap<String, BTreeMap<String, [f64; 2]>>),
+    /// The rectangles that were recorded with the trials.
+    Recorded(Recorded),
+}
+
+/// The word that asks for recorded areas.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Recorded {
+    /// jsPsych's targets, or the items that the collector saw.
+    Recorded,
 }
 
 impl Areas {
     pub(crate) fn check(&self) -> Result<()> {
         let (count, sides): (usize, Vec<&[f64]>) = match self {
+            Self::Recorded(_) => return Ok(()),
             Self::Cuts(cuts) => {
                 let count = cuts.values().fold(1usize, |n, cuts| n.saturating_mul(cuts.len() + 1));
                 (count, cuts.values().map(Vec::as_slice).collect())
@@ -69,6 +80,7 @@ impl Areas {
             rectangle.iter().map(|(name, &side)| Ok((position(name)?, side))).collect()
         };
         Ok(match self {
+            Self::Recorded(_) => return Err(Error::input("the recorded areas were not looked up")),
             Self::Cuts(all) => Partition::Cuts(
                 all.iter()
                     .map(|(name, cuts)| Ok((position(name)?, cuts.clone())))

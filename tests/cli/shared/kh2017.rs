@@ -31,8 +31,9 @@ fn measures_match() {
 #[ignore = "needs ../shared"]
 fn curves_match() {
     let plan = Plan::load(&path("specs/kh2017-reference.toml")).unwrap();
-    let needs = Needs { labels: false, fold_column: None, derivative: 2 };
-    let dataset = Dataset::load(&plan.spec().datasets[0], plan.folder(), needs).unwrap();
+    let needs = Needs { derivative: 2, ..Needs::default() };
+    let dataset =
+        Dataset::load(&plan.spec().datasets[0], plan.folder(), needs, &Default::default()).unwrap();
     let reference = reference("curves");
     for ((id, derivative), steps) in
         reference.iter().into_group_map_by(|row| (&row["id"], number(row, "derivative") as usize))

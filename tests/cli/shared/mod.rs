@@ -53,3 +53,70 @@ fn the_example_survey_gives_the_reference_items() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs ../shared"]
+fn init_writes_a_spec_that_reads_every_shared_file() {
+    let data = path("data");
+    for (file, lines) in [
+        ("fda/growth.csv", &["layout = \"wide\"", "label = \"sex\""][..]),
+        ("fda/phoneme_learn.csv", &["label = \"class\""]),
+        ("fda/tecator.csv", &["label = \"fat_gt20\""]),
+        ("kh2017/KH2017_raw.rda", &["label = \"Condition\"", "participant = \"subject_nr\""]),
+        (
+            "kh2017/kh2017.csv.gz",
+            &["id = [\"subject_nr\", \"count_trial\"]", "time = \"timestamps_get_response\""],
+        ),
+        ("kh2017/mt_example.rda", &["label = \"Condition\"", "x = \"xpos\""]),
+        ("size_congruity/subject_22.mt", &["layout = \"mousetracker\""]),
+        (
+            "size_congruity/trials.csv.gz",
+            &["label = \"label\"", "id = [\"participant\", \"order\"]"],
+        ),
+        (
+            "stress/point_and_click.csv.gz",
+            &["id = [\"participant\", \"condition\"]", "label = \"condition\""],
+        ),
+        ("survey_example", &["layout = \"limesurvey\""]),
+        ("uea/JapaneseVowels_TRAIN.ts", &["JapaneseVowels_TEST.ts"]),
+        ("uea/Libras_TEST.ts", &["layout = \"ts\""]),
+    ] {
+        let sandbox = Sandbox::empty();
+        let spec = sandbox.succeed(&["init", data.join(file).to_str().unwrap()]).out;
+        assert_mentions(&spec, lines);
+        sandbox.write("spec.toml", spec);
+        sandbox.ok("check");
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn r_and_mousetracker_files_give_what_their_csv_twins_give() {
+    let measures = |file: &str, keys: &str| {
+        let sandbox = Sandbox::new(
+            &format!(
+                "[[dataset]]\nname = 'd'\nkind = 'pointer'\npath = '{}'\n{keys}",
+                path(file).display()
+            ),
+            "",
+        );
+        sandbox.ok("features");
+        sandbox.csv("out/d/measures.csv")
+    };
+    let lists = "layout = 'lists'\nid = ['subject_nr', 'count_trial']\ntime = 'timestamps_get_response'\n\
+                 channels = ['xpos_get_response', 'ypos_get_response']";
+    assert!(
+        measures("data/kh2017/KH2017_raw.rda", lists)
+            == measures("data/kh2017/kh2017.csv.gz", lists)
+    );
+    let lists =
+        "layout = 'lists'\nid = ['participant', 'order']\ntime = 't'\nchannels = ['x', 'y']";
+    let (original, all) = (
+        measures("data/size_congruity/subject_22.mt", "layout = 'mousetracker'"),
+        measures("data/size_congruity/trials.csv.gz", lists),
+    );
+    // The CSV numbers its participants anew.
+    let values = |row: &Record| row.iter().filter(|(name, _)| *name != "id").map(|(_, value)| value.clone()).collect::<Vec<_>>();
+    let all: Vec<_> = all.iter().map(values).collect();
+    assert!(original.len() == 192 && original.iter().all(|row| all.contains(&values(row))));
+}

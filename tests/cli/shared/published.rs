@@ -17,8 +17,9 @@ use crate::support::*;
 fn experiment() -> Experiment {
     let plan =
         Plan::load(&Path::new(env!("CARGO_MANIFEST_DIR")).join("experiments/paper.toml")).unwrap();
-    let needs = Needs { labels: false, fold_column: None, derivative: 2 };
-    let dataset = Dataset::load(&plan.spec().datasets[0], plan.folder(), needs).unwrap();
+    let needs = Needs { derivative: 2, ..Needs::default() };
+    let dataset =
+        Dataset::load(&plan.spec().datasets[0], plan.folder(), needs, &Default::default()).unwrap();
     let mut experiment = plan.experiment(0, &dataset).unwrap();
     experiment.ensembles.retain(|ensemble| !ensemble.is_baseline());
     experiment
@@ -90,6 +91,8 @@ fn findings(question: &str) -> Findings {
         protocol: Protocol::Paper,
         models: weak.chain(ensembles).collect(),
         rounds: vec![round],
+        best_weak: None,
+        insight: Default::default(),
     };
     Findings {
         title: question.to_owned(),
@@ -99,6 +102,8 @@ fn findings(question: &str) -> Findings {
         experiment,
         outcome,
         nested: None,
+        comparisons: Default::default(),
+        permutations: None,
     }
 }
 

@@ -57,7 +57,7 @@ impl Features {
         let of_problem = |problem: &Problem| {
             let mut scores =
                 vec![Array2::zeros((self.values.nrows(), problem.classes)); penalties.len()];
-            let outer = self.products_without(&self.products, &problem.test);
+            let outer = self.products_of(problem);
             for (nth, ward) in problem.wards().enumerate() {
                 let products = if nth < problem.splits.len() {
                     self.products_without(&outer, &ward.test)
@@ -90,9 +90,7 @@ impl Features {
     }
 
     pub fn expansion(self, problem: &Problem, penalty: f64) -> Expansion {
-        let weights = self
-            .weights(&self.products_without(&self.products, &problem.test), problem, &[penalty])
-            .remove(0);
+        let weights = self.weights(&self.products_of(problem), problem, &[penalty]).remove(0);
         let mut coefficients = Array2::zeros(weights.dim());
         subtract_products(
             coefficients.view_mut(),
@@ -102,9 +100,18 @@ impl Features {
         Expansion { kernel: self.kernel, rows: self.landmarks, coefficients }
     }
 
+    /// The products summed over a problem's training rows, which are most rows.
+    fn products_of(&self, problem: &Problem) -> Array2<f64> {
+        self.products_without(
+            &self.products,
+            &(0..self.training_rows)
+                .filter(|row| problem.train.binary_search(row).is_err())
+                .collect_vec(),
+        )
+    }
+
     fn products_without(&self, products: &Array2<f64>, rows: &[usize]) -> Array2<f64> {
-        let counted = rows.iter().copied().filter(|&row| row < self.training_rows).collect_vec();
-        products - &gram(self.values.select(Axis(0), &counted).view())
+        products - &gram(self.values.select(Axis(0), rows).view())
     }
 
     /// For each penalty, the weights: classes by features.

@@ -1,0 +1,121 @@
+"""The default recipes beside their peers, on the same folds or test file."""
+
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from aeon.classification.convolution_based import MiniRocketClassifier
+from aeon.datasets import load_from_ts_file
+from harness import DATA, SCRATCH, Array, Run, curvestack, figure, kh2017_curves, pointer_curve, show, timed
+from sets import Set, curve_sets, pointer_sets
+from skfda import FDataGrid
+from skfda.ml.classification import KNeighborsClassifier
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GridSearchCV
+
+MEASURES_ONLY = "[[semi_metrics]]\nuse = 'max'\n[[super_learner]]\nkind = 'boosting'\nmeasures = ['only']\n"
+
+
+@dataclass
+class Split:
+    """Curves are cases by channels by steps."""
+
+    train: Array
+    labels: Array
+    test: Array
+    truth: Array
+
+
+def read(data: Set, test: bool = False) -> tuple[Array, Array, list[str]]:
+    """A file's curves, labels and ids. Curves of unequal length are resampled to the longest."""
+    path = data.test if test else data.train
+    if str(path).endswith(".ts"):
+        cases, labels = load_from_ts_file(str(path))
+        grid = np.linspace(0, 1, 1 + max(case.shape[1] - 1 for case in load_from_ts_file(str(data.train))[0]))
+        even = [[np.interp(grid, np.linspace(0, 1, len(channel)), channel) for channel in case] for case in cases]
+        return np.array(even), labels, []
+    table = pd.read_csv(path, dtype={"id": str})
+    steps = [name for name in table if name.replace(".", "").isdigit()]
+    return table[steps].to_numpy(float)[:, None], table[data.label].astype(str).to_numpy(), list(table["id"])
+
+
+def splits(run: Run, curves: Array, ids: list[str]) -> Iterator[Split]:
+    """curvestack's own outer folds."""
+    rows = run.table("predictions").query("model == 'selected'").set_index("id").loc[ids]
+    labels = rows["truth"].to_numpy(str)
+    for fold in rows["fold"].unique():
+        held = (rows["fold"] == fold).to_numpy()
+        yield Split(curves[~held], labels[~held], curves[held], labels[held])
+
+
+def minirocket(split: Split) -> MiniRocketClassifier:
+    return MiniRocketClassifier(random_state=1).fit(split.train, split.labels)
+
+
+def neighbours(split: Split) -> Array:
+    train, test = (FDataGrid(curves.transpose(0, 2, 1)) for curves in (split.train, split.test))
+    search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1, 3, 5, 9, 15]}, cv=3)
+    return np.asarray(search.fit(train, split.labels).predict(test))
+
+
+def accuracy(predict: Callable[[Split], Array], folds: list[Split]) -> str:
+    seconds, hits = timed(lambda: [np.mean(predict(split) == split.truth) for split in folds])
+    return f"{np.mean(hits):.3f} ({figure(seconds)} s)"
+
+
+def score(run: Run, name: str, model: str = "selected") -> float:
+    return float(run.table("scores").set_index("model").loc[model, name])
+
+
+def on_curves() -> Iterator[list[object]]:
+    for data in curve_sets():
+        run = curvestack("run", data.with_test_file())
+        curves, labels, ids = read(data)
+        folds = [Split(curves, labels, *read(data, True)[:2])] if data.test else list(splits(run, curves, ids))
+        peers = [accuracy(lambda split: minirocket(split).predict(split.test), folds), accuracy(neighbours, folds)]
+        yield [data.name, "test file" if data.test else "10 folds", f"{score(run, 'accuracy'):.3f} ({figure(run.seconds)} s)", *peers]
+
+
+def minirocket_auc(folds: list[Split]) -> float:
+    models = map(minirocket, folds)
+    margins = [m.pipeline_.decision_function(split.test) for m, split in zip(models, folds, strict=True)]
+    return float(roc_auc_score(np.concatenate([split.truth for split in folds]), np.concatenate(margins)))
+
+
+def on_pointers() -> Iterator[list[object]]:
+    for data in pointer_sets():
+        table = pd.read_csv(data.train)
+        if data.name == "KH2017":
+            curves, ids = kh2017_curves(), table["subject_nr"].astype(str) + "/" + table["count_trial"].astype(str)
+        else:
+            curves = np.array([pointer_curve(*row) for row in table[["t", "x", "y"]].to_numpy()])
+            ids = table["participant"].astype(str) + "/" + table["order"].astype(str)
+        run = curvestack("run", data.spec, threads=2)
+        ours, folds = score(run, "auc"), list(splits(run, curves.transpose(0, 2, 1).copy(), list(ids)))
+        seconds, rocket = timed(lambda: minirocket_auc(folds))  # noqa: B023
+        measures = curvestack("run", data.spec + MEASURES_ONLY, threads=2)
+        only = next(model for model in measures.table("scores")["model"] if "only" in model)
+        yield [data.name, f"{ours:.3f} ({figure(run.seconds)} s)", f"{rocket:.3f} ({figure(seconds)} s)", f"{score(measures, 'auc', only):.3f}"]
+
+
+def on_shuffled() -> Iterator[list[object]]:
+    table, aucs = pd.read_csv(DATA / "fda/tecator.csv"), []
+    for seed in range(10):
+        table["fat_gt20"] = np.random.default_rng(seed).permutation(table["fat_gt20"])
+        table.to_csv(SCRATCH / "shuffled.csv", index=False)
+        spec = "[[dataset]]\nname = 'd'\nkind = 'curves'\npath = 'shuffled.csv'\nlayout = 'wide'\nid = 'id'\nlabel = 'fat_gt20'"
+        aucs.append(score(curvestack("run", spec, threads=2), "auc"))
+    yield ["Tecator", f"{np.mean(aucs):.3f}", f"{np.std(aucs, ddof=1):.3f}"]
+
+
+PARTS: dict[str, Callable[[], None]] = {
+    "curves": lambda: show("Accuracy on curves, one thread", ["Set", "Scored on", "curvestack", "MiniRocket", "scikit-fda kNN"], on_curves()),
+    "pointers": lambda: show("Pooled AUC on pointer data", ["Set", "curvestack, two threads", "MiniRocket", "Measures only"], on_pointers()),
+    "shuffled": lambda: show("AUC over ten shuffles of the labels", ["Set", "Mean", "SD"], on_shuffled()),
+}
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()

@@ -1,0 +1,170 @@
+//! A model to keep: a classifier, and how its data was read and prepared.
+
+mod file;
+
+use std::path::Path;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use crate::curve::personalise::FEWEST_TRIALS;
+use crate::dataset::{Dataset, DatasetSettings, Exclusion, Needs, Preparation};
+use crate::evaluate::{Classifier, Prediction, Predictor};
+use crate::work::Work;
+use crate::{Error, Result};
+pub use file::is_model;
+
+/// What `train` saves. It holds the training curves and their labels, but no ids and no paths.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct SavedModel {
+    /// The names of the classes.
+    pub classes: Vec<String>,
+    /// Whether it learnt from simulated data.
+    pub simulated: bool,
+    settings: DatasetSettings,
+    preparation: Preparation,
+    classifier: Classifier,
+}
+
+impl SavedModel {
+    /// Joins a classifier to the way in which its dataset was made.
+    pub fn new(
+        classifier: Classifier,
+        classes: Vec<String>,
+        settings: &DatasetSettings,
+        dataset: &Dataset,
+    ) -> Result<Self> {
+        if let Some(own) =
+            classifier.metrics().iter().find(|metric| metric.family == crate::metric::Family::Own)
+        {
+            return Err(Error::input(format!(
+                "`{}` is not built in, so a model cannot measure new trials with it",
+                own.id
+            ))
+            .help("leave it out of the spec"));
+        }
+        let (simulated, uses_covariates) =
+            (settings.simulate.is_some(), classifier.ensemble().takes_covariates);
+        let (settings, preparation) = dataset.for_new_data(settings, uses_covariates);
+        Ok(Self { classes, simulated, settings, preparation, classifier })
+    }
+
+    /// The classifier.
+    pub fn classifier(&self) -> &Classifier {
+        &self.classifier
+    }
+
+    /// Writes the model file.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        file::write(path, self)
+    }
+
+    /// Reads a model file, and readies it for prediction.
+    pub fn load(path: &Path) -> Result<LoadedModel> {
+        file::read::<Self>(path)?.into_loaded()
+    }
+
+    /// Readies the model for prediction.
+    pub fn into_loaded(self) -> Result<LoadedModel> {
+        let Self { classes, simulated, settings, preparation, classifier } = self;
+        Ok(LoadedModel {
+            classes,
+            simulated,
+            settings,
+            preparation,
+            predictor: classifier.into_predictor()?,
+        })
+    }
+}
+
+/// A model that is ready for new data.
+pub struct LoadedModel {
+    /// The names of the classes.
+    pub classes: Vec<String>,
+    /// Whether it learnt from simulated data.
+    pub simulated: bool,
+    settings: DatasetSettings,
+    preparation: Preparation,
+    predictor: Predictor,
+}
+
+/// The predictions for new data.
+#[derive(Debug, Clone)]
+pub struct Scored {
+    /// Each scored trial's id, and its row in `prediction`.
+    pub rows: Vec<(String, usize)>,
+    /// The probabilities.
+    pub prediction: Prediction,
+    /// The trials that have no score.
+    pub unscored: Vec<Exclusion>,
+}
+
+impl LoadedModel {
+    /// The classifier.
+    pub fn classifier(&self) -> &Classifier {
+        self.predictor.classifier()
+    }
+
+    /// Predicts a file, or a pattern of files, that is laid out like the training data. `join` is
+    /// the second table, if covariates came from one.
+    pub fn predict(&self, data: &str, join: Option<&str>, work: &Work) -> Result<Scored> {
+        let mut settings = DatasetSettings { path: Some(data.to_owned()), ..self.settings.clone() };
+        settings.join = settings
+            .join
+            .zip(join)
+            .map(|(own, path)| crate::dataset::JoinSettings { path: path.to_owned(), ..own });
+        self.predict_dataset(Dataset::load_like(
+            &settings,
+            Path::new(""),
+            self.needs(),
+            Some(&self.preparation),
+            work,
+        )?)
+    }
+
+    /// Predicts curves that are given as trials by steps by channels.
+    pub fn predict_curves(&self, curves: ndarray::ArrayView3<f64>) -> Result<Scored> {
+        self.predict_dataset(Dataset::from_curves(
+            curves,
+            None,
+            &self.settings,
+            self.needs(),
+            Some(&self.preparation),
+        )?)
+    }
+
+    fn needs(&self) -> Needs<'static> {
+        let derivative = self
+            .classifier()
+            .metrics()
+            .iter()
+            .filter_map(|metric| metric.derivative)
+            .max()
+            .unwrap_or(0);
+        Needs { derivative, answered_only: true, ..Needs::default() }
+    }
+
+    fn predict_dataset(
+        &self,
+        Dataset { rows, observations, covariates, exclusions, .. }: Dataset,
+    ) -> Result<Scored> {
+        let needs_several =
+            self.classifier().metrics().iter().any(|metric| metric.needs_participants());
+        let trials = rows.iter().counts_by(|row| row.participant.clone());
+        let mut scored = Scored {
+            rows: Vec::new(),
+            prediction: self.predictor.predict(&observations, &covariates)?,
+            unscored: exclusions,
+        };
+        for (position, row) in rows.into_iter().enumerate() {
+            match needs_several && trials[&row.participant] < FEWEST_TRIALS {
+                true => scored.unscored.push(Exclusion {
+                    id: row.id,
+                    reason: format!("the participant has fewer than {FEWEST_TRIALS} trials"),
+                }),
+                false => scored.rows.push((row.id, position)),
+            }
+        }
+        Ok(scored)
+    }
+}

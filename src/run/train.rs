@@ -1,0 +1,81 @@
+//! `train` and `predict`.
+
+use std::path::Path;
+
+use itertools::Itertools;
+
+use super::job::{Job, count_changes};
+use super::{estimate, output};
+use crate::model::{SavedModel, is_model};
+use crate::report::records;
+use crate::spec::Plan;
+use crate::work::Work;
+use crate::{Error, Result};
+
+/// Fits the ensemble `id` on all of a dataset's training rows, saves it, and describes it.
+/// `dataset` may be left out where the plan has only one.
+pub fn train(
+    plan: &Plan,
+    dataset: Option<&str>,
+    id: &str,
+    file: &Path,
+    work: &Work,
+) -> Result<String> {
+    let names = plan.spec().datasets.iter().map(|settings| settings.name.as_str()).collect_vec();
+    let index = match dataset {
+        Some(name) => names
+            .iter()
+            .position(|&own| own == name)
+            .ok_or_else(|| Error::unknown("dataset", name, &names))?,
+        None if names.len() == 1 => 0,
+        None => {
+            return Err(Error::input(format!(
+                "the spec has several datasets: {}",
+                crate::error::list(&names)
+            ))
+            .help("name one with --dataset"));
+        }
+    };
+    if file.metadata().is_ok_and(|old| old.len() > 0) && !is_model(file).unwrap_or(false) {
+        return Err(Error::input(format!("{} is there already, and is no model", file.display()))
+            .help("name another file with --model"));
+    }
+    let job = Job::load(plan, index, work)?;
+    output::require_writable(
+        file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new(".")),
+        "--model",
+    )?;
+    estimate::of_run(std::slice::from_ref(&job), work).require(work, None)?;
+    let model = job.train(id, work)?;
+    model.save(file)?;
+    let (classifier, rows) = (model.classifier(), job.dataset.observations.training_rows);
+    Ok(format!(
+        "{}: {} with {} members, fitted on {rows} trials of {}\n",
+        file.display(),
+        classifier.ensemble().id,
+        classifier.members().count(),
+        job.settings.title()
+    ))
+}
+
+/// A model's predictions for new data, as CSV. With `explain`, each member's votes follow.
+pub fn predict(
+    model: &Path,
+    data: &str,
+    join: Option<&str>,
+    explain: bool,
+    work: &Work,
+) -> Result<String> {
+    let model = SavedModel::load(model)?;
+    if model.simulated {
+        work.progress.note("this model learnt from simulated data");
+    }
+    let scored = model.predict(data, join, work)?;
+    for line in count_changes(&scored.unscored, []) {
+        work.progress.note(&line.replacen("excluded", "not scored", 1));
+    }
+    let (members, mut text) =
+        (model.classifier().members().filter(|_| explain).collect_vec(), Vec::new());
+    records::scored(&mut text, &scored, &model.classes, &members).map_err(Error::failure)?;
+    String::from_utf8(text).map_err(Error::failure)
+}

@@ -1,0 +1,157 @@
+//! No damage to a file makes a parser panic or hang.
+//!
+//! Each test tries a few hundred seeded mutations. With `FUZZ_SECONDS=600` it goes on that long.
+
+use std::time::{Duration, Instant};
+
+use curvestack::dataset::{Dataset, Kind, Needs, SurveyData};
+use curvestack::spec::Plan;
+use curvestack::work::Work;
+use rand::Rng;
+use rand::seq::SliceRandom;
+
+use crate::containers::{JSPSYCH, QUALTRICS, mousetracker};
+use crate::support::*;
+
+const TOKENS: [&str; 30] = [
+    ",",
+    ";",
+    ":",
+    "\t",
+    "\n",
+    "\r",
+    "\"",
+    "a",
+    "|",
+    "[",
+    "]",
+    "(",
+    ")",
+    "):",
+    "?",
+    "@",
+    "#",
+    "-",
+    ".",
+    "0",
+    " ",
+    "NaN",
+    "inf",
+    "1e19",
+    "1e-320",
+    "9999999999999",
+    "é",
+    "\u{feff}",
+    "@data\n",
+    "RAW TRACKS (time)\n",
+];
+
+fn fuzz(keys: &str, sample: &str) {
+    let sandbox = Sandbox::empty();
+    let plan = Plan::parse(
+        &format!("[[dataset]]\nname = 'd'\npath = 'data.csv'\n{keys}"),
+        sandbox.path("spec.toml"),
+    )
+    .unwrap();
+    let (settings, work) = (&plan.spec().datasets[0], Work::default());
+    let is_read = |bytes: &[u8]| {
+        sandbox.write("data.csv", bytes);
+        let outcome = match settings.kind {
+            Kind::Survey => SurveyData::load(settings, plan.folder(), &work).map(drop),
+            _ => Dataset::load(
+                settings,
+                plan.folder(),
+                Needs { derivative: 2, ..Needs::default() },
+                &work,
+            )
+            .map(|dataset| {
+                assert!(
+                    dataset
+                        .observations
+                        .derivatives
+                        .iter()
+                        .flatten()
+                        .all(|value| value.is_finite())
+                );
+            }),
+        };
+        outcome.inspect_err(|error| assert!(error.is_bad_input(), "{error}")).is_ok()
+    };
+    assert!(is_read(sample.as_bytes()));
+    let duration = Duration::from_secs(
+        std::env::var("FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap()),
+    );
+    let start = Instant::now();
+    for case in (0..).take_while(|&case| case < 400 || start.elapsed() < duration) {
+        let (mut rng, mut bytes) = (rng(case), sample.as_bytes().to_vec());
+        for _ in 0..rng.gen_range(1..6) {
+            let from = rng.gen_range(0..=bytes.len());
+            let (near, far) = (
+                rng.gen_range(from..=bytes.len().min(from + 6)),
+                rng.gen_range(from..=bytes.len()),
+            );
+            let (end, replacement) = match rng.gen_range(0..8) {
+                0 => (far, Vec::new()),
+                1 => (from, bytes[from..far].to_vec()),
+                2 => (near, vec![rng.r#gen()]),
+                3 => (near, Vec::new()),
+                _ => (near, TOKENS.choose(&mut rng).unwrap().as_bytes().to_vec()),
+            };
+            bytes.splice(from..end, replacement);
+        }
+        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| is_read(&bytes)));
+        assert!(outcome.is_ok(), "case {case} panicked: {:?}", String::from_utf8_lossy(&bytes));
+    }
+}
+
+#[test]
+fn list_cells() {
+    let keys = "kind = 'pointer'\nlayout = 'lists'\ntime = 't'\nchannels = ['x', 'y']\nstart = 0";
+    fuzz(
+        keys,
+        "t,x,y\n\"[10, 20, 30, 900]\",\"c(0, 1.5, 4, 4)\",0;2;3;1\n5 15 25,\",1,2\",\"[ 0 1. -5.]\"\n",
+    );
+}
+
+#[test]
+fn ts_files() {
+    fuzz(
+        "kind = 'curves'\nlayout = 'ts'",
+        "@timeStamps true\n@dimensions 2\n@classLabel true a b\n@data\n(0,1),(9,?),(20,4):(0,0),(9,2),(20,3):a\n(0,1),(1,2):(0,1),(1,5):b\n",
+    );
+}
+
+#[test]
+fn mousetracker_files() {
+    fuzz("kind = 'pointer'\nlayout = 'mousetracker'", &mousetracker());
+}
+
+#[test]
+fn qualtrics_exports() {
+    fuzz(
+        "kind = 'pointer'\nlayout = 'qualtrics'\nstart = 'onReadyTime'\nwindow = { x = 'windowWidth' }",
+        QUALTRICS,
+    );
+}
+
+#[test]
+fn jspsych_records() {
+    fuzz("kind = 'pointer'\nlayout = 'jspsych'\nareas = 'recorded'", JSPSYCH);
+}
+
+#[test]
+fn survey_logs() {
+    let line = |n: u64| {
+        let (event, element) = (
+            [0, 0, 0, 1, 4][n as usize % 5],
+            ["javatbdq1", "answerq1-A1", "answerq2-A3", "-1"][n as usize / 3 % 4],
+        );
+        format!(
+            "{n}\t{event}\t{element}\t0\t0\t{}\t{}\t0\tfalse\tfalse\tfalse\t{}\n",
+            n * n % 17,
+            n,
+            1_700_000_000_000 + n * 70
+        )
+    };
+    fuzz("kind = 'survey'\nlayout = 'limesurvey'", &(1..25).map(line).collect::<String>());
+}

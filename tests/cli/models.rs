@@ -1,0 +1,146 @@
+//! `train` and `predict`.
+
+use std::fs;
+
+use itertools::Itertools;
+
+use crate::support::*;
+
+/// The participants below `p10` in `data.csv`, and the others in `new.csv`.
+fn study(keys: &str) -> Sandbox {
+    let all = trials();
+    let (header, rows) = all.split_once('\n').unwrap();
+    let (old, new): (Vec<_>, Vec<_>) = rows.lines().partition(|row| row.find(',') == Some(2));
+    let spec = format!("{DATASET}test_path = 'new.csv'\n{keys}");
+    let sandbox = Sandbox::new(&spec, format!("{header}\n{}", old.join("\n")));
+    sandbox.write("new.csv", format!("{header}\n{}", new.join("\n")));
+    sandbox
+}
+
+fn train(sandbox: &Sandbox, id: &str) {
+    sandbox.succeed(&["train", "spec.toml", "--model", "model", "--use", id]);
+}
+
+fn predict(sandbox: &Sandbox, arguments: &[&str]) -> Vec<Record> {
+    sandbox
+        .write("predicted.csv", sandbox.succeed(&[&["predict", "model"], arguments].concat()).out);
+    sandbox.csv("predicted.csv")
+}
+
+#[track_caller]
+fn assert_same_chances(found: &[Record], expected: &[Record], column: &str) {
+    assert_eq!(found.len(), expected.len());
+    for row in expected {
+        assert_close(number(find(found, "id", &row["id"]), column), number(row, column), 1e-6);
+    }
+}
+
+#[test]
+fn a_saved_model_predicts_what_a_run_predicts() {
+    let semi_metrics =
+        "[[semi_metrics]]\nuse = ['l2', 'dtw', 'max_x', 'pls', 'fpca', 'measure.response_time']\n";
+    for keys in [String::new(), format!("{semi_metrics}{ALL_MODELS}")] {
+        let sandbox = study(&keys);
+        sandbox.ok("run");
+        let scores = sandbox.csv("out/d/scores.csv");
+        for model in scores.iter().filter(|row| row["role"] == "ensemble") {
+            train(&sandbox, &model["model"]);
+            assert_same_chances(
+                &predict(&sandbox, &["new.csv"]),
+                &sandbox.predictions(&model["model"]),
+                "p_hard",
+            );
+        }
+    }
+}
+
+#[test]
+fn a_model_stands_alone_and_holds_no_ids() {
+    let sandbox = study("");
+    sandbox.write("data.csv", sandbox.read("data.csv").replace("\np", "\nsecret"));
+    train(&sandbox, "selected");
+    let together = predict(&sandbox, &["new.csv"]);
+    fs::remove_dir_all(sandbox.path("cache")).unwrap();
+    ["spec.toml", "data.csv"].iter().for_each(|file| fs::remove_file(sandbox.path(file)).unwrap());
+    assert!(!fs::read(sandbox.path("model")).unwrap().windows(6).any(|bytes| bytes == b"secret"));
+
+    let one = sandbox
+        .read("new.csv")
+        .lines()
+        .filter(|row| row.starts_with("who") || row.starts_with("p12,"))
+        .join("\n");
+    sandbox.write("one.csv", one.replace("label", "unknown"));
+    let alone = predict(&sandbox, &["one.csv"]);
+    assert!(alone.len() == 8 && alone.iter().all(|row| together.contains(row)));
+    let explained = predict(&sandbox, &["one.csv", "--explain"]);
+    assert!(explained[0].len() > alone[0].len() && explained[0]["p_hard"] == alone[0]["p_hard"]);
+}
+
+#[test]
+fn damaged_or_newer_models_and_missing_columns_are_named() {
+    let sandbox = study(SMALL.split("[folds]").next().unwrap());
+    train(&sandbox, "selected");
+    let whole = fs::read(sandbox.path("model")).unwrap();
+    let changed = |at: usize| {
+        whole.iter().enumerate().map(|(nth, byte)| byte ^ (u8::from(nth == at) * 2)).collect()
+    };
+    sandbox.write("short.csv", sandbox.read("new.csv").replacen(",y", ",height", 1));
+    for (model, data, words) in [
+        (changed(whole.len() / 2), "new.csv", "damaged"),
+        (whole[..100].to_vec(), "new.csv", "damaged"),
+        (changed(17), "new.csv", "newer"),
+        (b"text".to_vec(), "new.csv", "not a curvestack model"),
+        (whole.clone(), "short.csv", "`y`"),
+    ] {
+        sandbox.write("model", model);
+        let answer = sandbox.call(&["predict", "model", data]);
+        assert!(answer.status == 2 && answer.err.contains(words), "{words}: {answer:?}");
+    }
+    assert_eq!(sandbox.call(&["train", "spec.toml", "--model", "data.csv"]).status, 2);
+}
+
+#[test]
+fn a_model_of_format_one_still_opens() {
+    let sandbox = study("");
+    sandbox.write("model", include_bytes!("../fixtures/format-1.model"));
+    sandbox.write("then.csv", include_bytes!("../fixtures/format-1.predictions.csv"));
+    sandbox.write("new.csv", include_bytes!("../fixtures/format-1.trials.csv"));
+    assert_same_chances(&predict(&sandbox, &["new.csv"]), &sandbox.csv("then.csv"), "p_hard");
+}
+
+#[test]
+fn the_uncertainty_model_predicts_the_items_that_a_run_scores() {
+    let (mut log, mut ratings) = (
+        "participant,type,t,x,y,item,option\n".to_owned(),
+        "participant,item,rater,rating\n".to_owned(),
+    );
+    for (who, item) in itertools::iproduct!(0..12, 0..6) {
+        let is_unsure = (who + item) % 3 == 0;
+        let moves = 5 + (who * item) % 7 + 6 * usize::from(is_unsure);
+        for step in 0..=moves {
+            let (kind, x) =
+                (if step == moves { "press" } else { "move" }, 20 * step + step % 3 * who);
+            log += &format!(
+                "p{who},{kind},{},{x},{},q{item},{}\n",
+                2000 * item + 50 * step,
+                50 * item + step % 2,
+                step / 4
+            );
+        }
+        ratings +=
+            &format!("p{who},q{item},r,{}\n", if is_unsure { "uncertain" } else { "certain" });
+    }
+    let spec = "[[dataset]]\nname = 'd'\nkind = 'survey'\nlayout = 'long'\npath = 'data.csv'\nratings = 'ratings.csv'\n\
+                options = 5\ntime = 't'\nchannels = ['x', 'y']\n[folds]\nouter = 3\ninner = 2";
+    let sandbox = Sandbox::new(spec, log);
+    sandbox.write("ratings.csv", ratings);
+    sandbox.ok("run");
+    train(&sandbox, "uncertainty");
+    let (predicted, scored) =
+        (predict(&sandbox, &["data.csv"]), sandbox.csv("out/d/uncertainty.csv"));
+    assert_eq!((predicted.len(), scored.len()), (72, 72));
+    for row in &scored {
+        let own = find(&predicted, "id", &format!("{}/{}", row["participant"], row["item"]));
+        assert_close(number(own, "p_uncertain"), number(row, "p_uncertain"), 1e-6);
+    }
+}
