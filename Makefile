@@ -5,7 +5,7 @@ CURVESTACK := cargo run --release --locked --quiet -- $(if $(DATA_DIR),--data-di
 # The experiments whose tables are committed.
 STORED := $(notdir $(patsubst %/manifest.json,%,$(wildcard results/*/manifest.json)))
 
-.PHONY: reproduce-table verify test lint schema bench bench-accuracy
+.PHONY: reproduce-table verify test test-install lint schema bench bench-accuracy
 
 reproduce-table:
 	$(CURVESTACK) run experiments/$(EXPERIMENT).toml
@@ -15,17 +15,45 @@ verify:
 	  $(CURVESTACK) verify experiments/$$name.toml || status=1; \
 	done; exit $$status
 
-# Tests that need more than Rust are ignored in the first pass. The later passes run them where
+# Tests that need the reference data, Chromium or Slurm show as ignored or skipped. They run where
 # what they need is there, and always in CI.
+TEST := cargo test --release --locked
 test:
-	cargo test --release --locked
+	$(TEST)
 ifneq ($(CI)$(wildcard ../shared/reference),)
-	cargo test --release --locked --test cli -- --ignored shared::
+	$(TEST) --test cli -- --ignored shared::
+endif
+ifneq ($(CI)$(shell test "$$(id -u)" = 0 && command -v slurmd),)
+	tests/slurm/one-node $(TEST) --offline --test cli -- --ignored slurm::
+endif
+ifneq ($(CI)$(shell command -v npm),)
+	$(MAKE) node_modules
+	node --test tests/browser/*.test.js
+else
+	@echo "skipped: the browser tests need Node.js and Chromium"
 endif
 
-lint:
+# Builds three times over, so CI runs only the part for the wheel.
+test-install:
+	tests/install all
+
+node_modules: package-lock.json
+	npm ci --no-audit --no-fund
+	touch $@
+
+.peers/lint/installed: benches/lint-requirements.txt
+	python3 -m venv .peers/lint
+	.peers/lint/bin/pip install --quiet --requirement $<
+	touch $@
+
+lint: node_modules .peers/lint/installed
 	cargo fmt --check
 	cargo clippy --all-targets --locked -- --deny warnings
+	npx eslint .
+	npx tsc
+	.peers/lint/bin/ruff check --no-cache
+	.peers/lint/bin/ruff format --no-cache --check
+	.peers/lint/bin/mypy --cache-dir .peers/mypy
 
 schema:
 	$(CURVESTACK) schema > schemas/spec.schema.json

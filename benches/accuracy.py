@@ -75,7 +75,12 @@ def on_curves() -> Iterator[list[object]]:
         curves, labels, ids = read(data)
         folds = [Split(curves, labels, *read(data, True)[:2])] if data.test else list(splits(run, curves, ids))
         peers = [accuracy(lambda split: minirocket(split).predict(split.test), folds), accuracy(neighbours, folds)]
-        yield [data.name, "test file" if data.test else "10 folds", f"{score(run, 'accuracy'):.3f} ({figure(run.seconds)} s)", *peers]
+        yield [
+            data.name,
+            "test file" if data.test else "10 folds",
+            f"{score(run, 'accuracy'):.3f} ({figure(run.seconds)} s)",
+            *peers,
+        ]
 
 
 def minirocket_auc(folds: list[Split]) -> float:
@@ -97,7 +102,12 @@ def on_pointers() -> Iterator[list[object]]:
         seconds, rocket = timed(lambda: minirocket_auc(folds))  # noqa: B023
         measures = curvestack("run", data.spec + MEASURES_ONLY, threads=2)
         only = next(model for model in measures.table("scores")["model"] if "only" in model)
-        yield [data.name, f"{ours:.3f} ({figure(run.seconds)} s)", f"{rocket:.3f} ({figure(seconds)} s)", f"{score(measures, 'auc', only):.3f}"]
+        yield [
+            data.name,
+            f"{ours:.3f} ({figure(run.seconds)} s)",
+            f"{rocket:.3f} ({figure(seconds)} s)",
+            f"{score(measures, 'auc', only):.3f}",
+        ]
 
 
 def on_shuffled() -> Iterator[list[object]]:
@@ -111,8 +121,14 @@ def on_shuffled() -> Iterator[list[object]]:
 
 
 PARTS: dict[str, Callable[[], None]] = {
-    "curves": lambda: show("Accuracy on curves, one thread", ["Set", "Scored on", "curvestack", "MiniRocket", "scikit-fda kNN"], on_curves()),
-    "pointers": lambda: show("Pooled AUC on pointer data", ["Set", "curvestack, two threads", "MiniRocket", "Measures only"], on_pointers()),
+    "curves": lambda: show(
+        "Accuracy on curves, one thread",
+        ["Set", "Scored on", "curvestack", "MiniRocket", "scikit-fda kNN"],
+        on_curves(),
+    ),
+    "pointers": lambda: show(
+        "Pooled AUC on pointer data", ["Set", "curvestack, two threads", "MiniRocket", "Measures only"], on_pointers()
+    ),
     "shuffled": lambda: show("AUC over ten shuffles of the labels", ["Set", "Mean", "SD"], on_shuffled()),
 }
 

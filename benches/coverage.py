@@ -11,7 +11,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-BINARY = Path(__file__).resolve().parents[1] / "target/release/curvestack"
+from harness import BINARY
+
 STUDIES = 200
 SPEC = """
 [[dataset]]

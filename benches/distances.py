@@ -67,11 +67,21 @@ def minkowski(metric: str) -> Peer:
 PEERS = {
     "dtw": [
         Peer("aeon", 200, in_aeon("dtw"), same_definition=False),
-        Peer("dtaidistance", 200, in_python(lambda c: dtw_ndim.distance_matrix_fast(c, compact=True, parallel=False)), False),
+        Peer(
+            "dtaidistance",
+            200,
+            in_python(lambda c: dtw_ndim.distance_matrix_fast(c, compact=True, parallel=False)),
+            False,
+        ),
         Peer("parallelDist", 200, from_r("parallelDist")),
     ],
-    "hausdorff": [Peer("SciPy", 80, pairwise(lambda a, b: max(directed_hausdorff(a, b)[0], directed_hausdorff(b, a)[0])))],
-    "dcor": [Peer("dcor", 50, pairwise(lambda a, b: 1 - dcor.distance_correlation(a, b))), Peer("energy", 70, from_r("energy"))],
+    "hausdorff": [
+        Peer("SciPy", 80, pairwise(lambda a, b: max(directed_hausdorff(a, b)[0], directed_hausdorff(b, a)[0])))
+    ],
+    "dcor": [
+        Peer("dcor", 50, pairwise(lambda a, b: 1 - dcor.distance_correlation(a, b))),
+        Peer("energy", 70, from_r("energy")),
+    ],
     "frechet": [Peer("curvesimilarities", 12, pairwise(lambda a, b: curvesimilarities.fd(a, b)))],
     "adtw": [Peer("aeon", 150, in_aeon("adtw"), same_definition=False)],
     "msm": [Peer("aeon", 80, in_aeon("msm"), same_definition=False)],
@@ -102,7 +112,9 @@ def against_peers(dataset: str, curves: Array, metric: str, whole: bool) -> tupl
         seconds, values = peer.measure(curves[:count])
         peers[peer.name] = 1e6 * seconds / len(values)
         if peer.same_definition:
-            np.testing.assert_allclose(squareform(ours[:count, :count]), values, atol=2e-5 * max(values), err_msg=metric)
+            np.testing.assert_allclose(
+                squareform(ours[:count, :count]), values, atol=2e-5 * max(values), err_msg=metric
+            )
     pairs = len(curves) * (len(curves) - 1) / 2
     return 1e6 * (run.seconds if whole else run.stages["distances"]) / pairs, peers
 
@@ -135,7 +147,16 @@ def on_other_shapes() -> None:
         return f"{figure(min(peers.values()) / ours)}×"
 
     def rows() -> Iterator[list[object]]:
-        for shape in [(400, 101, 2), (1000, 30, 2), (64, 1000, 2), (400, 101, 1), (400, 101, 3), (250, 101, 12), (50, 101, 2), (10_000, 30, 2)]:
+        for shape in [
+            (400, 101, 2),
+            (1000, 30, 2),
+            (64, 1000, 2),
+            (400, 101, 1),
+            (400, 101, 3),
+            (250, 101, 12),
+            (50, 101, 2),
+            (10_000, 30, 2),
+        ]:
             curves = random_walks(*shape)
             dataset = as_dataset(curves)
             yield [" × ".join(map(str, shape)), *(lead(dataset, curves, metric) for metric in SHAPED)]

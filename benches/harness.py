@@ -19,7 +19,7 @@ Array = NDArray[np.float64]
 T = TypeVar("T")
 
 ROOT = Path(__file__).resolve().parent.parent
-BINARY = ROOT / "target/release/curvestack"
+BINARY = Path(os.environ.get("CURVESTACK", ROOT / "target/release/curvestack"))
 RSCRIPT = ROOT / ".peers/r/bin/Rscript"
 DATA = Path(os.environ.get("DATA", ROOT.parent / "shared/data")).resolve()
 _scratch = tempfile.TemporaryDirectory()

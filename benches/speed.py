@@ -6,6 +6,7 @@ Arguments name the parts to run; without any, all run.
 import sys
 from collections.abc import Callable
 
+import collector
 import distances
 import trees
 import whole_runs
@@ -20,6 +21,7 @@ PARTS: dict[str, Callable[[], None]] = {
     "reading": whole_runs.reading,
     "survey": whole_runs.survey,
     "predicting": whole_runs.predicting,
+    "collector": collector.under_load,
     "scale": whole_runs.at_scale,
 }
 

@@ -27,6 +27,8 @@
 
 mod arrays;
 pub mod cache;
+#[cfg(feature = "collect")]
+pub mod collect;
 pub mod curve;
 pub mod data;
 pub mod dataset;

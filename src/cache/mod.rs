@@ -86,6 +86,11 @@ impl Cache {
         (stored == checksum(key, bytemuck::cast_slice(&values))).then_some(values)
     }
 
+    /// Gives up an entry that has served its purpose. Pruning takes any that is left.
+    pub(crate) fn forget(&self, key: Key) {
+        self.path(key).and_then(|path| fs::remove_file(path).ok());
+    }
+
     /// Stores numbers.
     pub(crate) fn write<T: bytemuck::Pod>(&self, key: Key, values: &[T]) -> Result<()> {
         let Some(path) = self.path(key) else { return Ok(()) };

@@ -4,7 +4,9 @@ use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
+use curvestack::run::slurm::{Mode, Profile};
 
 /// Classifies pointer trajectories and other curves with ensembles of distance-based learners.
 #[derive(Parser)]
@@ -33,6 +35,12 @@ pub struct Arguments {
 }
 
 impl Arguments {
+    pub fn completions(shell: Shell) -> String {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Self::command(), "curvestack", &mut script);
+        String::from_utf8_lossy(&script).into_owned()
+    }
+
     pub fn out(&self, spec: &Path) -> PathBuf {
         self.out
             .clone()
@@ -52,7 +60,15 @@ pub enum Command {
         example: Option<String>,
     },
     /// Run an experiment, write its results, and print the main table
-    Run(SpecFile),
+    Run {
+        #[command(flatten)]
+        spec: SpecFile,
+        #[command(flatten)]
+        cluster: Cluster,
+    },
+    /// Do one task of a run on Slurm
+    #[command(hide = true)]
+    Task { spec: PathBuf, submission: PathBuf, stage: String, pack: usize },
     /// Check a spec and its data, and tell what a run would take
     Check(SpecFile),
     /// Run again, and list each score that differs from the stored results
@@ -88,17 +104,58 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         join: Option<String>,
     },
+    #[cfg(feature = "collect")]
+    #[command(flatten)]
+    Collect(super::collect::CollectCommand),
     /// Show or trim the cache
     #[command(subcommand)]
     Cache(CacheCommand),
     /// Print the JSON Schema of a spec, for editors
     Schema,
+    /// Print completions for a shell
+    Completions {
+        /// The shell
+        shell: Shell,
+    },
 }
 
 #[derive(Args)]
 pub struct SpecFile {
     /// The TOML file that describes the experiment
     pub spec: PathBuf,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "On a cluster")]
+pub struct Cluster {
+    /// Submit the run to Slurm, over a cache that all nodes share
+    #[arg(long)]
+    pub slurm: bool,
+    /// Follow the jobs to their end
+    #[arg(long, requires = "slurm")]
+    wait: bool,
+    /// Print the scripts, and submit nothing
+    #[arg(long, requires = "slurm", conflicts_with = "wait")]
+    dry_run: bool,
+    /// A TOML file with any of the settings below
+    #[arg(long = "profile", value_name = "FILE", requires = "slurm")]
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    settings: Profile,
+}
+
+impl Cluster {
+    pub fn mode(&self) -> Mode {
+        match (self.dry_run, self.wait) {
+            (true, _) => Mode::DryRun,
+            (_, true) => Mode::Wait,
+            _ => Mode::Submit,
+        }
+    }
+
+    pub fn profile(&self) -> curvestack::Result<Profile> {
+        self.file.iter().try_fold(self.settings.clone(), |settings, file| settings.or_from(file))
+    }
 }
 
 #[derive(Subcommand)]

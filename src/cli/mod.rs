@@ -2,6 +2,8 @@
 
 mod arguments;
 mod cache;
+#[cfg(feature = "collect")]
+mod collect;
 mod progress;
 
 use std::io::{self, ErrorKind, Write};
@@ -45,7 +47,14 @@ fn execute(arguments: &Arguments, reporter: &Reporter) -> Result<(String, ExitCo
     let text = match &arguments.command {
         Command::Init { data: Some(data), .. } => init::starter(data)?,
         Command::Init { example, .. } => init::example(example.as_deref().unwrap_or_default())?,
-        Command::Run(SpecFile { spec }) => {
+        Command::Run { spec: SpecFile { spec }, cluster } if cluster.slurm => {
+            run::slurm::run(spec, &arguments.out(spec), &cluster.profile()?, cluster.mode(), &work)?
+        }
+        Command::Task { spec, submission, stage, pack } => {
+            run::slurm::execute(spec, &arguments.out(spec), submission, (stage, *pack), &work)
+                .map(|()| String::new())?
+        }
+        Command::Run { spec: SpecFile { spec }, .. } => {
             report::markdown(&run::run(&Plan::load(spec)?, &arguments.out(spec), &work)?)
         }
         Command::Check(SpecFile { spec }) => run::check(&Plan::load(spec)?, &work)?,
@@ -67,6 +76,9 @@ fn execute(arguments: &Arguments, reporter: &Reporter) -> Result<(String, ExitCo
         Command::Predict { model, data, explain, join } => {
             run::predict(model, data, join.as_deref(), *explain, &work)?
         }
+        #[cfg(feature = "collect")]
+        Command::Collect(command) => collect::execute(command, &work)?,
+        Command::Completions { shell } => Arguments::completions(*shell),
         Command::Cache(command) => cache::execute(command, &work.cache)?,
         Command::Schema => Spec::schema(),
     };

@@ -1,5 +1,7 @@
 //! Files to trials: ragged curves, each with a few cells of text.
 
+#[cfg(feature = "collect")]
+pub mod collected;
 pub mod events;
 mod layout;
 pub mod limits;

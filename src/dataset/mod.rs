@@ -31,7 +31,7 @@ use prepare::{Prepared, Sifted};
 pub use reuse::Preparation;
 pub use settings::{DatasetSettings, JoinSettings, Kind, Personalise};
 pub use source::FileDigest;
-pub use survey::SurveyData;
+pub use survey::{SurveyData, each_log};
 
 /// The number of steps, unless the spec or a shared even grid says otherwise.
 const DEFAULT_STEPS: usize = 101;

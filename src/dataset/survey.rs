@@ -49,6 +49,8 @@ pub fn each_log<T: Send>(
         |key: &'static str, name| column(key, name).unwrap_or(Column { key, name: key.to_owned() });
     let (visited, damage) = match settings.layout {
         Some(Layout::Limesurvey) => limesurvey::read(&files, visit),
+        #[cfg(feature = "collect")]
+        Some(Layout::Collector) => (data::collected::logs(&files, visit)?, Vec::new()),
         _ => {
             let columns = EventColumns {
                 participant: or_its_key("participant", &settings.participant),

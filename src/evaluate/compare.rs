@@ -107,7 +107,7 @@ impl Comparisons {
                 error(&|scores| scores[model][score as usize])?,
             );
             // No resample of flawless predictions has a flaw, but the next rows may.
-            if score == Score::Accuracy {
+            if score == Score::Accuracy && models[model].id != super::MAJORITY {
                 interval.low = interval.low.min(wilson_low(interval.value, tested.len() as f64));
             }
             Some(Interval {

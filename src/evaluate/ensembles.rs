@@ -74,7 +74,6 @@ impl<'a> Ensembles<'a> {
                 (0..count).map(|problem| (problem..problem + 1, self.screen(problem))).collect()
             }
         };
-        let cost = |ensemble: &Ensemble| 100 + ensemble.learner.trees_per_fit() as u64;
         let steps =
             screened.iter().cartesian_product(ensembles).map(|((problems, ranked), ensemble)| {
                 let (shortlist, founders) = self.protocol.shortlist(ensemble, ranked);
@@ -87,34 +86,52 @@ impl<'a> Ensembles<'a> {
             "ensembles"
         };
         self.work.progress.begin(stage, steps.sum());
-        let play = |(problems, ranked): (Range<usize>, Vec<usize>)| {
-            Round::play(self.protocol, ensembles, ranked, |ensemble, members| {
-                let score = |problem| {
-                    let tuning = self.tune(Attempt { ensemble, members, problem })?;
-                    self.work.progress.advance(cost(&ensembles[ensemble]));
-                    Ok(tuning.score)
-                };
-                let scores: Vec<f64> = problems
-                    .clone()
-                    .into_par_iter()
-                    .with_max_len(1)
-                    .map(score)
-                    .collect::<Result<_>>()?;
-                Ok(mean(scores).expect("a round has problems"))
-            })
-        };
-        screened.into_par_iter().with_max_len(1).map(play).collect()
+        screened
+            .into_par_iter()
+            .with_max_len(1)
+            .map(|(problems, ranked)| self.play(problems, ranked))
+            .collect()
+    }
+
+    /// Selects among the `ranked` weak learners, on the mean inner score of some problems.
+    fn play(&self, problems: Range<usize>, ranked: Vec<usize>) -> Result<Round> {
+        let ensembles = &self.study.experiment.ensembles;
+        Round::play(self.protocol, ensembles, ranked, |ensemble, members| {
+            let score = |problem| {
+                let tuning = self.tune(Attempt { ensemble, members, problem })?;
+                self.work.progress.advance(cost(&ensembles[ensemble]));
+                Ok(tuning.score)
+            };
+            let scores: Vec<f64> = problems
+                .clone()
+                .into_par_iter()
+                .with_max_len(1)
+                .map(score)
+                .collect::<Result<_>>()?;
+            Ok(mean(scores).expect("a round has problems"))
+        })
+    }
+
+    /// Puts all that one problem needs under `nested` into the cache.
+    pub fn prepare(&self, problem: usize) -> Result<()> {
+        let round = self.play(problem..problem + 1, self.screen(problem))?;
+        let mut chosen = round.selections.iter().enumerate();
+        chosen.try_for_each(|(ensemble, selection)| {
+            self.held_out(Attempt { ensemble, members: &selection.best().members, problem })
+                .map(drop)
+        })
+    }
+
+    fn held_out(&self, attempt: Attempt) -> Result<Probabilities> {
+        let test = || self.inputs(attempt, &self.problem(attempt).test, |tuned| &tuned.test);
+        self.work
+            .cache
+            .remember(self.key("predict", attempt), || Ok(self.fit(attempt)?.predict(&test())))
     }
 
     /// For each ensemble and problem, the probabilities of the test rows.
     pub fn predict(&self, rounds: &[Round]) -> Result<Vec<Vec<Probabilities>>> {
-        let predict = |ensemble: usize, problem: usize| {
-            let attempt = Attempt::chosen(rounds, ensemble, problem);
-            let test = || self.inputs(attempt, &self.problem(attempt).test, |tuned| &tuned.test);
-            self.work
-                .cache
-                .remember(self.key("predict", attempt), || Ok(self.fit(attempt)?.predict(&test())))
-        };
+        let predict = |ensemble, problem| self.held_out(Attempt::chosen(rounds, ensemble, problem));
         let problems = (0..self.study.design.problems.len()).into_par_iter().with_max_len(1);
         let ensembles = (0..self.study.experiment.ensembles.len()).into_par_iter().with_max_len(1);
         ensembles
@@ -274,4 +291,9 @@ impl<'a> Ensembles<'a> {
             ),
         )
     }
+}
+
+/// Roughly what one fit takes, in trees.
+pub fn cost(ensemble: &Ensemble) -> u64 {
+    100 + ensemble.learner.trees_per_fit() as u64
 }

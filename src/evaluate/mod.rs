@@ -11,6 +11,7 @@ mod permutation;
 mod prevalence;
 mod protocol;
 mod scores;
+mod tasks;
 mod uncertainty;
 mod weak;
 
@@ -35,6 +36,7 @@ pub use permutation::Permutations;
 pub use prevalence::{Interval, Rates, Share};
 pub use protocol::{Protocol, Round};
 pub use scores::{Cases, Score, Scorer, Scores};
+pub(crate) use tasks::{Task, Tasks};
 pub use uncertainty::{UNCERTAINTY, Uncertainty};
 pub use weak::Candidate;
 

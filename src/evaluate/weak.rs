@@ -13,7 +13,7 @@ use crate::numeric::random::digest;
 use crate::work::Work;
 
 /// Roughly what tuning one learner on one problem takes, in nanoseconds for each pair of rows.
-const COST_PER_PROBLEM: u64 = 3;
+pub const COST_PER_PROBLEM: u64 = 3;
 
 /// A weak learner, tuned in each of the design's problems.
 #[derive(Debug, Clone, Default)]
@@ -56,6 +56,11 @@ pub fn cached(study: Study, protocols: &[Protocol], work: &Work) -> usize {
         jobs(study, protocols, &Matrices::new(study.observations, &study.experiment.metrics));
     let missing = jobs.iter().filter(|job| !work.cache.has(job.key)).map(|job| job.weak);
     study.experiment.weak.len() - missing.unique().count()
+}
+
+/// Whether the cache has all weak learners.
+pub fn is_tuned(study: Study, protocols: &[Protocol], matrices: &Matrices, work: &Work) -> bool {
+    jobs(study, protocols, matrices).iter().all(|job| work.cache.has(job.key))
 }
 
 /// For each protocol, a candidate for each of the experiment's weak learners.

@@ -126,10 +126,22 @@ pub struct Index {
 impl Index {
     pub(super) fn matrix(self, advance: &(dyn Fn(u64) + Sync)) -> Matrix {
         let count = self.parts.len() as u64;
-        let matrices = self
-            .parts
-            .into_iter()
-            .map(|(packed, _)| packed.matrix(&|pairs| advance(pairs / count)));
+        let matrices = self.parts.into_iter().map(|(packed, _)| {
+            packed.join([packed.piece((0, 1), &|pairs| advance(pairs / count))].into_iter())
+        });
+        matrices.reduce(Matrix::plus).expect("there is a channel")
+    }
+
+    /// One of several pieces of the matrix, which other machines can share.
+    pub(crate) fn piece(&self, nth_of: (usize, usize)) -> Vec<Vec<f32>> {
+        self.parts.iter().map(|(packed, _)| packed.piece(nth_of, &|_| {})).collect()
+    }
+
+    /// The matrix, from all its pieces in order.
+    pub(crate) fn join(&self, mut pieces: Vec<Vec<Vec<f32>>>) -> Matrix {
+        let matrices = self.parts.iter().enumerate().map(|(part, (packed, _))| {
+            packed.join(pieces.iter_mut().map(|piece| std::mem::take(&mut piece[part])))
+        });
         matrices.reduce(Matrix::plus).expect("there is a channel")
     }
 

@@ -189,7 +189,7 @@ impl SemiMetric {
         self.method().map_or(0, |method| method.encoding.size(data.steps(), data.channels.len()))
     }
 
-    fn method(&self) -> Option<&Method> {
+    pub(crate) fn method(&self) -> Option<&Method> {
         if let Source::Method(method) = &self.source { Some(method) } else { None }
     }
 }

@@ -96,19 +96,27 @@ impl Packed {
         Self { kernel, unit: unit as f32, blocks, order }
     }
 
-    /// The distances between all trials.
-    pub fn matrix(&self, advance: &(dyn Fn(u64) + Sync)) -> Matrix {
-        let size = self.order.len();
-        let mut triangle = vec![0.0; Matrix::pairs(size)];
-        let ends = (0..self.blocks.len()).map(|block| size.min((block + 1) * LANES));
+    /// One of `count` pieces of the triangle, in the order of the lanes. They take about equally long.
+    pub fn piece(&self, (nth, count): (usize, usize), advance: &(dyn Fn(u64) + Sync)) -> Vec<f32> {
+        let [start, end] =
+            [nth, nth + 1].map(|edge| (self.blocks.len().pow(2) * edge / count).isqrt());
+        let first_row = |block: usize| self.order.len().min(block * LANES);
+        let pairs_before = |block: usize| Matrix::pairs(first_row(block));
+        let mut piece = vec![0.0; pairs_before(end) - pairs_before(start)];
         // The longest bands go first, so that no thread is left alone with one at the end.
-        let bands = split_rows(&mut triangle, ends).into_iter().enumerate().rev();
+        let mut rest = &mut piece[..];
+        let bands = (start..end).rev().map(|block| {
+            (
+                block,
+                rest.split_off_mut(pairs_before(block) - pairs_before(start)..)
+                    .expect("the band lies in the piece"),
+            )
+        });
         bands.par_bridge().for_each(|(block, band)| {
             let tiles =
                 self.kernel.band(simd::level(), &self.blocks[block], &self.blocks[..=block]);
-            let first = block * LANES;
-            for (lane, row) in (first..size.min(first + LANES)).enumerate() {
-                let distances = &mut band[Matrix::pairs(row) - Matrix::pairs(first)..][..row];
+            for (lane, row) in (first_row(block)..first_row(block + 1)).enumerate() {
+                let distances = &mut band[Matrix::pairs(row) - pairs_before(block)..][..row];
                 for (distances, tile) in distances.chunks_mut(LANES).zip(&tiles) {
                     distances
                         .iter_mut()
@@ -118,7 +126,15 @@ impl Packed {
             }
             advance(band.len() as u64);
         });
-        self.in_order_of_trials(Matrix::from_triangle(size, triangle).expect("the size fits"))
+        piece
+    }
+
+    /// The distances between all trials, from all pieces in order.
+    pub fn join(&self, pieces: impl Iterator<Item = Vec<f32>>) -> Matrix {
+        let triangle = itertools::concat(pieces);
+        self.in_order_of_trials(
+            Matrix::from_triangle(self.order.len(), triangle).expect("the size fits"),
+        )
     }
 
     /// The distances from each of these trials to each of some others.

@@ -161,14 +161,14 @@ impl<W: Write> CsvWriter<W> {
         let is_formula = text.starts_with(['=', '+', '-', '@', '\t', '\r'])
             && !text.parse().is_ok_and(f64::is_finite);
         let text: Cow<str> = if is_formula { format!("'{text}").into() } else { text.into() };
-        Ok(self.0.write_field(&*text)?)
+        self.0.write_field(&*text).map_err(of_sink)
     }
 
     /// Writes the shortest digits that read back as this number; nothing if it is not finite.
     pub fn number(&mut self, number: f64) -> io::Result<()> {
         let mut buffer = ryu::Buffer::new();
         let digits = if number.is_finite() { buffer.format_finite(number + 0.0) } else { "" };
-        Ok(self.0.write_field(digits.strip_suffix(".0").unwrap_or(digits))?)
+        self.0.write_field(digits.strip_suffix(".0").unwrap_or(digits)).map_err(of_sink)
     }
 
     /// Writes a cell of any kind.
@@ -182,7 +182,7 @@ impl<W: Write> CsvWriter<W> {
 
     /// Ends the row.
     pub fn end_row(&mut self) -> io::Result<()> {
-        Ok(self.0.write_record(None::<&[u8]>)?)
+        self.0.write_record(None::<&[u8]>).map_err(of_sink)
     }
 
     /// Writes what is still buffered.
@@ -205,4 +205,12 @@ pub fn file_name(name: &str) -> String {
         }
     };
     name.char_indices().map(encode).collect()
+}
+
+/// The sink's own error, which csv's conversion would hide the kind of.
+fn of_sink(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(cause) => cause,
+        other => io::Error::other(format!("{other:?}")),
+    }
 }

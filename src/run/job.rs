@@ -6,7 +6,8 @@ use crate::Result;
 use crate::dataset::{Dataset, DatasetSettings, Exclusion, Labels, Needs};
 use crate::error::excerpt;
 use crate::evaluate::{
-    Comparisons, Design, Experiment, FoldSettings, Permutations, Protocol, SELECTED, Study,
+    Comparisons, Design, Experiment, FoldSettings, Matrices, Permutations, Protocol, SELECTED,
+    Study, Tasks,
 };
 use crate::model::SavedModel;
 use crate::report::survey::describe_agreement;
@@ -131,6 +132,18 @@ impl<'a> Job<'a> {
             &self.dataset.rows,
             &self.labels,
         )
+    }
+
+    pub fn tasks(&self) -> Tasks<'_> {
+        let matrices = Matrices::new(&self.dataset.observations, &self.experiment.metrics);
+        Tasks {
+            study: self.study(),
+            labels: &self.labels,
+            protocol: self.protocol,
+            shuffles: self.shuffles(),
+            permutations: self.permutations,
+            matrices,
+        }
     }
 
     /// Classes too small to be in every outer fold.

@@ -5,6 +5,7 @@ mod estimate;
 mod export;
 mod job;
 mod output;
+pub mod slurm;
 mod survey;
 mod train;
 mod verify;

@@ -21,21 +21,7 @@ pub fn train(
     file: &Path,
     work: &Work,
 ) -> Result<String> {
-    let names = plan.spec().datasets.iter().map(|settings| settings.name.as_str()).collect_vec();
-    let index = match dataset {
-        Some(name) => names
-            .iter()
-            .position(|&own| own == name)
-            .ok_or_else(|| Error::unknown("dataset", name, &names))?,
-        None if names.len() == 1 => 0,
-        None => {
-            return Err(Error::input(format!(
-                "the spec has several datasets: {}",
-                crate::error::list(&names)
-            ))
-            .help("name one with --dataset"));
-        }
-    };
+    let index = plan.dataset_named(dataset)?;
     if file.metadata().is_ok_and(|old| old.len() > 0) && !is_model(file).unwrap_or(false) {
         return Err(Error::input(format!("{} is there already, and is no model", file.display()))
             .help("name another file with --model"));

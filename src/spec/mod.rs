@@ -133,6 +133,23 @@ impl Plan {
         &self.spec
     }
 
+    /// The position of the dataset with this name. Without a name, the plan must have only one.
+    pub(crate) fn dataset_named(&self, name: Option<&str>) -> Result<usize> {
+        let names: Vec<&str> = self.spec.datasets.iter().map(|settings| &*settings.name).collect();
+        match name {
+            Some(name) => names
+                .iter()
+                .position(|&own| own == name)
+                .ok_or_else(|| Error::unknown("dataset", name, &names)),
+            None if names.len() == 1 => Ok(0),
+            None => Err(Error::input(format!(
+                "the spec has several datasets: {}",
+                crate::error::list(&names)
+            ))
+            .help("name one with --dataset")),
+        }
+    }
+
     /// The folder that the spec's paths are relative to.
     pub fn folder(&self) -> &Path {
         self.source.path.parent().unwrap_or(Path::new(""))

@@ -3,7 +3,7 @@
 use crate::support::*;
 
 const MODELS: &str = "[[semi_metrics]]\nuse = ['max_x', 'measure.response_time']\n[folds]\nouter = 3\ninner = 3\n\
-                      [[learner]]\nkind = 'kncd'\n[[super_learner]]\nkind = 'forest'\nmeasures = ['covariates']\ntrees = 50";
+                      [[learner]]\nkind = 'kncd'\n[[super_learner]]\nkind = 'forest'\nmeasures = ['covariates']\nmeasure_set = ['samples']\ntrees = 50";
 
 #[test]
 fn a_planted_signal_ranks_first_and_noise_is_near_zero() {
@@ -22,7 +22,9 @@ fn a_planted_signal_ranks_first_and_noise_is_near_zero() {
 fn intervals_hold_their_score_and_a_real_difference_is_found() {
     let sandbox = Sandbox::new(&format!("{DATASET}{MODELS}"), trials());
     sandbox.ok("run");
-    for row in sandbox.csv("out/d/intervals.csv") {
+    for row in
+        sandbox.csv("out/d/intervals.csv").into_iter().filter(|row| row["model"] != "best-weak")
+    {
         assert_close(number(&row, "value"), sandbox.score("d", &row["model"], &row["score"]), 1e-9);
         assert!(
             number(&row, "low") <= number(&row, "value")

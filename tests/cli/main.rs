@@ -1,7 +1,9 @@
-//! Tests through the binary. Those under `shared` are ignored unless asked for: see `make test`.
+//! Tests through the binary. Those that need the reference data or Slurm are ignored unless asked for: see `make test`.
 
 mod bad_input;
 mod caching;
+#[cfg(all(unix, feature = "collect"))]
+mod collector;
 mod containers;
 mod findings;
 mod formats;
@@ -9,10 +11,13 @@ mod fuzz;
 mod init;
 mod learning;
 mod limits;
+mod manual;
 mod models;
 mod outputs;
 mod semi_metrics;
 mod shared;
+#[cfg(unix)]
+mod slurm;
 mod support;
 mod surveys;
 mod trajectories;

@@ -38,7 +38,7 @@ fn assert_same_chances(found: &[Record], expected: &[Record], column: &str) {
 #[test]
 fn a_saved_model_predicts_what_a_run_predicts() {
     let semi_metrics =
-        "[[semi_metrics]]\nuse = ['l2', 'dtw', 'max_x', 'pls', 'fpca', 'measure.response_time']\n";
+        "[[semi_metrics]]\nuse = ['l2', 'dtw', 'max_x', 'pls', 'pca', 'measure.response_time']\n";
     for keys in [String::new(), format!("{semi_metrics}{ALL_MODELS}")] {
         let sandbox = study(&keys);
         sandbox.ok("run");

@@ -110,6 +110,17 @@ impl AddAssign for Corrections {
     }
 }
 
+/// Where an item, or one of its options, stood on the page.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Rectangle {
+    /// The item.
+    pub item: String,
+    /// The option; empty for the whole item.
+    pub option: String,
+    /// The edges along x and along y.
+    pub edges: [[f64; 2]; 2],
+}
+
 /// One participant's events, clean and in order.
 #[derive(Debug, Clone, Default)]
 pub struct Log {
@@ -121,6 +132,8 @@ pub struct Log {
     pub items: Names,
     /// The options that the events name.
     pub options: Names,
+    /// The layout of the pages, where it was recorded.
+    pub rectangles: Vec<Rectangle>,
     /// The rows that were recorded, before cleaning.
     pub recorded: usize,
     /// What cleaning changed.

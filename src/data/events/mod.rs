@@ -1,12 +1,11 @@
 //! Files to event logs, one for each participant of a survey.
 
-pub mod collector;
 pub mod limesurvey;
 mod log;
 pub mod ratings;
 pub mod table;
 
-pub use log::{Action, Corrections, Event, Log, Names, Recorder};
+pub use log::{Action, Corrections, Event, Log, Names, Recorder, Rectangle};
 
 /// A file, or a line of one, that could not be read.
 #[derive(Debug, Clone)]

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{Action, Event, Log, Names, Recorder};
+use super::{Action, Event, Log, Names, Recorder, Rectangle};
 use crate::data::table::{Table, loosely};
 use crate::data::{Column, Request, is_missing, limits};
 use crate::{Error, Result};
@@ -76,6 +76,16 @@ impl Rows {
         let event =
             Event { time, at, action: Action::Move, page: self.pages.number(page), item, option };
         self.rows.push((self.kinds.number(kind), event));
+    }
+
+    /// Adds a part of the pages' layout.
+    pub fn place(&mut self, rectangle: Rectangle) {
+        self.log.rectangles.push(rectangle);
+    }
+
+    /// Counts events that were numbered, but never arrived.
+    pub fn lose(&mut self, count: usize) {
+        self.log.corrections.lost_samples += count;
     }
 
     /// The clean log. Pages on one clock go by time; pages with a clock each, by their first row.

@@ -1,5 +1,7 @@
 //! The ways in which curves are laid out in a file.
 
+#[cfg(feature = "collect")]
+mod collector;
 mod identity;
 mod join;
 pub(super) mod jspsych;
@@ -198,7 +200,10 @@ fn read_file(path: &Path, request: &Request) -> Result<Trials> {
         Layout::Mousetracker => mousetracker::read(Table::open(path, request)?, request),
         Layout::Qualtrics => qualtrics::read(Table::open(path, request)?, request),
         Layout::Jspsych => jspsych::read(Table::open(path, request)?, request),
-        Layout::Collector => super::events::collector::pages(path, request),
+        #[cfg(feature = "collect")]
+        Layout::Collector => collector::read(path, request),
+        #[cfg(not(feature = "collect"))]
+        Layout::Collector => Err(Error::unreadable(path, "this build lacks the feature `collect`")),
         Layout::Ts => ts::read(path, request),
         Layout::Limesurvey => {
             Err(Error::input("this layout needs `kind = \"survey\"`").key("layout"))

@@ -117,6 +117,17 @@ impl Table {
         Self::new(path, rows, header, request.numbers(usual))
     }
 
+    /// A table of records that are at hand, the header first.
+    #[cfg(feature = "collect")]
+    pub fn of_records(path: &Path, records: Vec<StringRecord>, request: &Request) -> Result<Self> {
+        Self::new(
+            path,
+            Box::new((0..).zip(records).map(Ok)),
+            Header::default(),
+            request.numbers(Decimal::Point),
+        )
+    }
+
     fn new(path: &Path, mut rows: Box<dyn Rows>, header: Header, numbers: Numbers) -> Result<Self> {
         let (mut record, mut line) = (StringRecord::new(), None);
         for _ in 0..=header.position() {

@@ -94,7 +94,7 @@ impl Axis {
                 .map(|(at, name)| (at as f64, name.clone()))
                 .collect();
         }
-        let (low, high, rough) = (from.min(to), from.max(to), (to - from).abs() / count.max(2.0));
+        let (low, high, rough) = (from.min(to), from.max(to), (to - from).abs() / count.max(3.0));
         let decade = libm::exp10(libm::log10(rough).floor());
         let step = [1.0, 2.0, 5.0, 10.0]
             .map(|factor| factor * decade)

@@ -95,8 +95,9 @@ impl Subject<'_> {
             let point = |&(setting, merit): &(Setting, f64)| [place(setting).1, sign * merit];
             let (style, flag) = if is_at_edge(at) { (1, "⚠ ") } else { (0, "") };
             let marks = all[at].iter().take(20).flat_map(|(curve, chosen)| {
+                let line = if all[at].len() == 1 { Mark::Line } else { Mark::Trace };
                 [
-                    Mark::Trace(curve.iter().map(point).collect(), style),
+                    line(curve.iter().map(point).collect(), style),
                     Mark::Dot(point(&curve[*chosen]), style),
                 ]
             });
@@ -113,7 +114,7 @@ impl Subject<'_> {
         let warning = match at_edge.len() {
             0 => "No learner has its best value on the edge of its grid in most folds.".to_owned(),
             count => format!(
-                "⚠ {count} have their best value on the edge of the grid in most folds, so a wider grid may help them: {}.",
+                "⚠ In most folds the best value lies on the edge of the grid, so a wider one may help ({count} in all): {}.",
                 crate::error::list(at_edge.iter().take(8)).replace('`', "")
             ),
         };

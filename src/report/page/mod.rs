@@ -83,7 +83,7 @@ impl Subject<'_> {
             @let compared = findings.comparisons.differences.iter().zip(insight::comparisons(findings).rows);
             @let rows = compared.filter(|(one, _)| one.models[0] == SELECTED && one.score != Score::Brier).map(|(_, row)| row).collect_vec();
             @if !rows.is_empty() {
-                (table(&Table { rows, notes: vec!["p_holm allows for all comparisons on that score; comparisons.csv lists them.".to_owned()], ..insight::comparisons(findings) }))
+                (table(&Table { rows, notes: vec!["0.0000 stands for less than 0.00005. p_holm allows for all comparisons on that score; comparisons.csv lists them.".to_owned()], ..insight::comparisons(findings) }))
             }
             @if let Some(test) = insight::permutation_test(findings) { (table(&test)) }
         };

@@ -116,7 +116,12 @@ fn r_and_mousetracker_files_give_what_their_csv_twins_give() {
         measures("data/size_congruity/trials.csv.gz", lists),
     );
     // The CSV numbers its participants anew.
-    let values = |row: &Record| row.iter().filter(|(name, _)| *name != "id").map(|(_, value)| value.clone()).collect::<Vec<_>>();
+    let values = |row: &Record| {
+        row.iter()
+            .filter(|(name, _)| *name != "id")
+            .map(|(_, value)| value.clone())
+            .collect::<Vec<_>>()
+    };
     let all: Vec<_> = all.iter().map(values).collect();
     assert!(original.len() == 192 && original.iter().all(|row| all.contains(&values(row))));
 }

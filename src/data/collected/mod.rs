@@ -1,0 +1,99 @@
+//! The collector's SQLite database: its format, and reading it while it is being written.
+
+mod read;
+
+use std::path::Path;
+use std::time::Duration;
+
+use rusqlite::{Connection, OpenFlags};
+use serde::Deserialize;
+
+pub use read::{Visit, each_participant, logs};
+
+use super::events::Rectangle;
+use crate::{Error, Result, Text};
+
+/// SQLite's `application_id` of such a database: "crvs".
+const APPLICATION: i32 = 0x6372_7673;
+/// SQLite's `user_version`.
+const FORMAT: i32 = 1;
+const TABLES: &str = "
+    CREATE TABLE visits (
+        id INTEGER PRIMARY KEY, participant TEXT NOT NULL, visit TEXT NOT NULL, page TEXT NOT NULL, began REAL,
+        UNIQUE (participant, visit, page));
+    CREATE TABLE events (
+        visit INTEGER NOT NULL, n INTEGER NOT NULL, type TEXT NOT NULL, t REAL NOT NULL, x REAL, y REAL,
+        item TEXT, option TEXT, pointer TEXT, width REAL, height REAL,
+        PRIMARY KEY (visit, n)) WITHOUT ROWID;
+    CREATE TABLE erased (participant_sha256 BLOB PRIMARY KEY) WITHOUT ROWID;";
+
+/// One event, as the tracker sends it and the database holds it.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Entry {
+    /// Counts the events of a visit.
+    pub n: u32,
+    /// What happened, such as `move`.
+    #[serde(rename = "type")]
+    pub kind: String,
+    /// Milliseconds since the visit began.
+    pub t: f64,
+    /// The pointer, or a rectangle's left edge, in page coordinates.
+    pub x: Option<f64>,
+    /// The pointer, or a rectangle's top edge.
+    pub y: Option<f64>,
+    /// The item.
+    pub item: Option<Text>,
+    /// The option.
+    pub option: Option<Text>,
+    /// `mouse`, `pen` or `touch`.
+    pub pointer: Option<Text>,
+    /// The width of the window or of a rectangle.
+    pub width: Option<f64>,
+    /// The height of the window or of a rectangle.
+    pub height: Option<f64>,
+}
+
+impl Entry {
+    /// The item, the option and the pointer; empty where there is none.
+    pub fn texts(&self) -> [&str; 3] {
+        [&self.item, &self.option, &self.pointer]
+            .map(|text| text.as_ref().map_or("", |text| &text.0))
+    }
+
+    /// The rectangle, if this event tells where an item or an option stands.
+    pub fn rectangle(&self) -> Option<Rectangle> {
+        let ([item, option, _], x, y) =
+            (self.texts(), self.x.filter(|_| self.kind == "rectangle")?, self.y?);
+        Some(Rectangle {
+            item: item.to_owned(),
+            option: option.to_owned(),
+            edges: [[x, x + self.width?], [y, y + self.height?]],
+        })
+    }
+}
+
+/// Opens a database. With `SQLITE_OPEN_CREATE`, a missing or empty file becomes one.
+pub fn open(path: &Path, flags: OpenFlags) -> Result<Connection> {
+    let connect = || -> rusqlite::Result<_> {
+        let connection = Connection::open_with_flags(path, flags)?;
+        connection.busy_timeout(Duration::from_secs(10))?;
+        let number =
+            |pragma| connection.pragma_query_value(None, pragma, |row| row.get::<_, i32>(0));
+        if flags.contains(OpenFlags::SQLITE_OPEN_CREATE) && number("schema_version")? == 0 {
+            connection.execute_batch(&format!(
+                "PRAGMA journal_mode = WAL; BEGIN; {TABLES} PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {FORMAT}; COMMIT;"
+            ))?;
+        }
+        let marks = (number("application_id")?, number("user_version")?);
+        Ok((connection, marks))
+    };
+    match connect().map_err(|cause| Error::unreadable(path, cause))? {
+        (connection, (APPLICATION, ..=FORMAT)) => Ok(connection),
+        (_, (APPLICATION, format)) => Err(Error::unreadable(
+            path,
+            format!("the database is in format {format}, newer than this version's {FORMAT}"),
+        )
+        .help("upgrade curvestack")),
+        _ => Err(Error::unreadable(path, "it is not a collector's database")),
+    }
+}

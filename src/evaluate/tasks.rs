@@ -1,0 +1,222 @@
+//! An evaluation cut into tasks for many machines. A task only fills the cache, by the code that a
+//! local run uses, so the run that follows finds its work done and writes the same bytes.
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::ensembles::{self, Ensembles};
+use super::{Experiment, Matrices, Permutations, Protocol, Study, weak};
+use crate::Result;
+use crate::cache::{Key, Shelf};
+use crate::dataset::Labels;
+use crate::metric::{Index, Matrix};
+use crate::work::Work;
+
+/// Roughly what one row of one tree takes, in seconds.
+const TREE_SECONDS: f64 = 5e-8;
+/// Roughly how many member sets forward selection tries.
+const ATTEMPTS: f64 = 12.0;
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub enum Task {
+    /// A block of rows of one matrix.
+    Block { metric: usize, nth: usize, blocks: usize },
+    /// One matrix, joined from its blocks if there are several, and its weak learners.
+    Learners { metric: usize, blocks: usize },
+    /// The ensembles of one seed's outer fold, under `nested`.
+    Fold(usize),
+    /// One ensemble under `paper`, which selects on all folds together.
+    Ensemble(usize),
+    /// One shuffle of the permutation test.
+    Permutation(usize),
+}
+
+impl Task {
+    /// What the stages are called. A task needs those of all earlier stages.
+    pub const STAGES: [&str; 3] = ["distances", "learners", "ensembles"];
+
+    pub fn stage(self) -> usize {
+        match self {
+            Self::Block { .. } => 0,
+            Self::Learners { .. } => 1,
+            _ => 2,
+        }
+    }
+}
+
+/// The tasks of one dataset.
+pub struct Tasks<'a> {
+    pub study: Study<'a>,
+    pub labels: &'a Labels,
+    pub protocol: Protocol,
+    pub shuffles: Permutations<'a>,
+    pub permutations: usize,
+    pub matrices: Matrices<'a>,
+}
+
+impl Tasks<'_> {
+    /// Changes with anything that a task depends on.
+    pub fn fingerprint(&self) -> Key {
+        self.shuffles.key(0)
+    }
+
+    /// The tasks that the cache lacks, each with a rough number of seconds on one core. A matrix
+    /// that takes longer than `block_seconds` is cut into blocks.
+    pub fn missing(&self, block_seconds: f64, work: &Work) -> Vec<(Task, f64)> {
+        let Study { experiment, observations: data, design, .. } = self.study;
+        let (per_nanosecond, problems) =
+            (Matrix::pairs(data.rows()) as f64 * 1e-9, design.problems.len());
+        let tuning = per_nanosecond * (weak::COST_PER_PROBLEM * problems as u64) as f64;
+        let mut all = Vec::new();
+        for (metric, learners) in
+            experiment.weak.iter().map(|weak| weak.metric).counts().into_iter().sorted()
+        {
+            let own = &experiment.metrics[metric];
+            let seconds = if work.cache.has(self.matrices.key(metric)) {
+                0.0
+            } else {
+                per_nanosecond * own.cost(data) as f64
+            };
+            let blocks = if own.method().is_some() && !own.reads_labels() {
+                (seconds / block_seconds).ceil() as usize
+            } else {
+                1
+            }
+            .clamp(1, data.rows().div_ceil(32));
+            let whole = Task::Learners { metric, blocks };
+            if !self.is_done(whole, work) {
+                all.extend(
+                    (0..blocks)
+                        .filter(|_| blocks > 1)
+                        .map(|nth| (Task::Block { metric, nth, blocks }, seconds / blocks as f64)),
+                );
+                all.push((
+                    whole,
+                    tuning * learners as f64 + if blocks > 1 { 0.0 } else { seconds },
+                ));
+            }
+        }
+        let fits = ATTEMPTS * (design.problems[0].splits.len() * data.rows()) as f64 * TREE_SECONDS;
+        let each = experiment
+            .ensembles
+            .iter()
+            .map(|ensemble| fits * ensembles::cost(ensemble) as f64)
+            .collect_vec();
+        let fold: f64 = each.iter().sum();
+        all.extend((0..problems).map(|problem| (Task::Fold(problem), fold)));
+        all.extend(
+            each.iter()
+                .enumerate()
+                .filter(|_| self.protocol == Protocol::Paper)
+                .map(|(at, seconds)| (Task::Ensemble(at), seconds * problems as f64)),
+        );
+        all.extend((0..self.permutations).map(|number| {
+            (
+                Task::Permutation(number),
+                fold * problems as f64 + tuning * experiment.weak.len() as f64,
+            )
+        }));
+        all.retain(|&(task, _)| !self.is_done(task, work));
+        all
+    }
+
+    fn is_done(&self, task: Task, work: &Work) -> bool {
+        match task {
+            Task::Learners { metric, .. } => {
+                let own = self.learners_on(metric);
+                let has_learners = weak::is_tuned(
+                    Study { experiment: &own, ..self.study },
+                    self.protocol.with_check(),
+                    &self.matrices,
+                    work,
+                );
+                has_learners
+                    && (self.permutations == 0
+                        || own.metrics[metric].reads_labels()
+                        || work.cache.has(self.matrices.key(metric)))
+            }
+            _ => work.cache.has(self.key(task)),
+        }
+    }
+
+    /// The entry that a task leaves last.
+    fn key(&self, task: Task) -> Key {
+        match task {
+            Task::Block { metric, nth, blocks } => {
+                Key::new(Shelf::Matrices, &(self.matrices.key(metric), nth, blocks))
+            }
+            Task::Permutation(number) => self.shuffles.key(number),
+            _ => Key::new(Shelf::Ensembles, &(self.fingerprint(), task)),
+        }
+    }
+
+    pub fn execute(&self, task: Task, work: &Work) -> Result<()> {
+        let study = self.study;
+        match task {
+            Task::Block { metric, nth, blocks } => {
+                self.block(&self.index(metric)?, metric, (nth, blocks), work).map(drop)
+            }
+            Task::Learners { metric, blocks } => {
+                if !study.experiment.metrics[metric].reads_labels() {
+                    self.matrix(metric, blocks, work)?;
+                }
+                weak::tune(
+                    Study { experiment: &self.learners_on(metric), ..study },
+                    self.protocol.with_check(),
+                    work,
+                )
+                .map(drop)
+            }
+            Task::Fold(problem) => work.cache.remember(self.key(task), || {
+                let candidates = weak::tune(study, &[Protocol::Nested], work)?;
+                Ensembles::new(study, Protocol::Nested, &candidates[0], work)?.prepare(problem)
+            }),
+            Task::Ensemble(at) => work.cache.remember(self.key(task), || {
+                let experiment = &Experiment {
+                    ensembles: vec![study.experiment.ensembles[at].clone()],
+                    ..study.experiment.clone()
+                };
+                Study { experiment, ..study }
+                    .evaluate(self.labels, &[Protocol::Paper], false, work)
+                    .map(drop)
+            }),
+            Task::Permutation(number) => self.shuffles.scores(number, work).map(drop),
+        }
+    }
+
+    fn learners_on(&self, metric: usize) -> Experiment {
+        let mut own = Experiment { ensembles: Vec::new(), ..self.study.experiment.clone() };
+        own.weak.retain(|weak| weak.metric == metric);
+        own
+    }
+
+    fn index(&self, metric: usize) -> Result<Index> {
+        self.study.experiment.metrics[metric].index(self.study.observations, None)
+    }
+
+    fn block(
+        &self,
+        index: &Index,
+        metric: usize,
+        (nth, blocks): (usize, usize),
+        work: &Work,
+    ) -> Result<Vec<Vec<f32>>> {
+        work.cache.remember(self.key(Task::Block { metric, nth, blocks }), || {
+            Ok(index.piece((nth, blocks)))
+        })
+    }
+
+    /// Puts the whole matrix into the cache, in place of its blocks.
+    fn matrix(&self, metric: usize, blocks: usize, work: &Work) -> Result<()> {
+        if blocks == 1 {
+            return self.matrices.fetch(metric, 0, work).map(drop);
+        }
+        let index = self.index(metric)?;
+        let pieces =
+            (0..blocks).map(|nth| self.block(&index, metric, (nth, blocks), work)).try_collect()?;
+        work.cache.write(self.matrices.key(metric), index.join(pieces).triangle())?;
+        (0..blocks)
+            .for_each(|nth| work.cache.forget(self.key(Task::Block { metric, nth, blocks })));
+        Ok(())
+    }
+}
