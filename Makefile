@@ -1,7 +1,8 @@
 EXPERIMENT ?= paper
 # Where the real data is at hand, nothing is downloaded.
 DATA_DIR ?= $(wildcard ../shared/data)
-CURVESTACK := cargo run --release --locked --quiet -- $(if $(DATA_DIR),--data-dir $(DATA_DIR))
+PROGRAM := cargo run --release --locked --quiet --
+CURVESTACK = $(PROGRAM) $(if $(DATA_DIR),--data-dir $(DATA_DIR))
 # The experiments whose tables are committed.
 STORED := $(notdir $(patsubst %/manifest.json,%,$(wildcard results/*/manifest.json)))
 
@@ -33,9 +34,9 @@ else
 	@echo "skipped: the browser tests need Node.js and Chromium"
 endif
 
-# Builds three times over, so CI runs only the part for the wheel.
+# Builds three times over, so it is no part of CI.
 test-install:
-	tests/install all
+	tests/install
 
 node_modules: package-lock.json
 	npm ci --no-audit --no-fund
@@ -71,10 +72,10 @@ PYTHON := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 NUMBA_NUM_THREADS=1 .peers/py
 	  r-base r-ranger r-gbm r-randomforest r-paralleldist r-energy
 
 bench: .peers/py/installed .peers/r/bin/Rscript
-	cargo build --release --locked
+	cargo build --release --locked --bins --examples
 	$(PYTHON) benches/speed.py $(PARTS)
 
 bench-accuracy: .peers/py/installed
 	cargo build --release --locked
 	$(PYTHON) benches/accuracy.py $(PARTS)
-	$(PYTHON) benches/coverage.py
+	$(PYTHON) benches/intervals.py

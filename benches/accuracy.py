@@ -55,7 +55,8 @@ def minirocket(split: Split) -> MiniRocketClassifier:
 
 
 def neighbours(split: Split) -> Array:
-    train, test = (FDataGrid(curves.transpose(0, 2, 1)) for curves in (split.train, split.test))
+    grid = np.linspace(0, 1, split.train.shape[2])
+    train, test = (FDataGrid(curves.transpose(0, 2, 1), grid) for curves in (split.train, split.test))
     search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1, 3, 5, 9, 15]}, cv=3)
     return np.asarray(search.fit(train, split.labels).predict(test))
 

@@ -123,7 +123,7 @@ def on_kh2017() -> None:
     def rows() -> Iterator[list[object]]:
         dataset, curves = KH2017 + AREAS, kh2017_curves()
         pairs = len(curves) * (len(curves) - 1) / 2
-        for metric in PEERS:
+        for metric in (metric for metric in PEERS if metric != "srv"):
             ours, peers = against_peers(dataset, curves, metric, whole=metric not in QUICK)
             others = [run_metric(dataset, metric, "--simd", "avx2"), run_metric(dataset, metric, threads=2)]
             avx2, two = (1e6 * (r.stages["distances"] if metric in QUICK else r.seconds) / pairs for r in others)
@@ -163,3 +163,11 @@ def on_other_shapes() -> None:
 
     header = ["Curves × steps × channels", *(f"`{metric}`" for metric in SHAPED)]
     show("Lead of the distance stage on the fastest peer, on simulated random walks", header, rows())
+
+
+def srv() -> None:
+    """fdasrsf fails on curves that stand still, as those of KH2017 do."""
+    curves = random_walks(128, 101, 2)
+    ours, peers = against_peers(as_dataset(curves), curves, "srv", whole=False)
+    row = [ours, peers["fdasrsf"], f"{figure(peers['fdasrsf'] / ours)}×"]
+    show("Microseconds per pair for `srv`, on simulated random walks", ["curvestack", "fdasrsf", "Lead"], [row])

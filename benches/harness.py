@@ -64,15 +64,23 @@ def curvestack(command: str, spec: str, *options: str, threads: int = 1) -> Run:
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as log:
         arguments = [str(BINARY), command, "spec.toml", "--out", str(out), "--cache", folder, "--threads", str(threads)]
         start = time.perf_counter()
-        process = subprocess.Popen([*arguments, *options], cwd=SCRATCH, stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
+        # A direct child's peak memory would begin at this process's own.
+        measured = ["time", "--format=%M", "--output=peak", *arguments, *options]
+        status = subprocess.call(measured, cwd=SCRATCH, stdout=log, stderr=log)
         seconds = time.perf_counter() - start
         log.seek(0)
         if status != 0:
             raise RuntimeError(log.read())
         cached = sum(file.stat().st_size for file in Path(folder).glob("*/*"))
     ledger = json.loads((out / "run.json").read_text())
-    return Run(seconds, ledger["seconds"], ledger["trees_fitted"], usage.ru_maxrss * 1024, cached, out / "d")
+    return Run(
+        seconds,
+        ledger["seconds"],
+        ledger["trees_fitted"],
+        int((SCRATCH / "peak").read_text()) * 1024,
+        cached,
+        out / "d",
+    )
 
 
 def quickest(run: Callable[[], Run]) -> Run:

@@ -13,6 +13,7 @@ import whole_runs
 
 PARTS: dict[str, Callable[[], None]] = {
     "distances": distances.on_kh2017,
+    "srv": distances.srv,
     "trees": trees.on_kh2017,
     "runs": whole_runs.on_kh2017,
     "distance-shapes": distances.on_other_shapes,

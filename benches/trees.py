@@ -156,7 +156,8 @@ def real_sets() -> Iterator[tuple[str, Array, Array]]:
         frame = pd.read_csv(DATA / f"fda/{file}.csv")
         yield name, frame.iloc[:, first:].to_numpy(), frame.iloc[:, 1].to_numpy()
     for name, load in [("breast cancer", datasets.load_breast_cancer), ("digits", datasets.load_digits)]:
-        yield name, *load(return_X_y=True)
+        features, labels = load(return_X_y=True)
+        yield name, features, labels
 
 
 def log_losses() -> None:

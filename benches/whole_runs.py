@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 from distances import in_aeon
-from harness import BINARY, DATA, KH2017, SCRATCH, curvestack, figure, kh2017_curves, show, timed
+from harness import BINARY, DATA, KH2017, ROOT, SCRATCH, curvestack, figure, kh2017_curves, show, timed
 
 SEMI_METRICS = """
 [[semi_metrics]]
@@ -119,27 +119,24 @@ def survey() -> None:
 
 
 def predicting() -> None:
-    """A whole process: it loads the model, reads one trial, and scores it."""
-    (SCRATCH / "spec.toml").write_text(KH2017)
+    """No participant is named, since within-participant measures need several trials."""
+    (SCRATCH / "spec.toml").write_text(KH2017.replace('participant = "subject_nr"', ""))
+    pd.read_csv(DATA / "kh2017/kh2017.csv.gz")[:1].to_csv(SCRATCH / "new.csv", index=False)
     subprocess.run(
         [BINARY, "train", "spec.toml", "--model", "model", "--cache", "cache"],
         cwd=SCRATCH,
         check=True,
         capture_output=True,
     )
-    table, seconds = pd.read_csv(DATA / "kh2017/kh2017.csv.gz"), []
-    for trials in (1, 19, 1140):
-        table[:trials].to_csv(SCRATCH / "new.csv", index=False)
-        seconds.append(
-            1000
-            * timed(
-                lambda: subprocess.check_output([BINARY, "predict", "model", "new.csv", "--threads", "1"], cwd=SCRATCH)
-            )[0]
-        )
+    example, one_thread = ROOT / "target/release/examples/score_one_trial", {"RAYON_NUM_THREADS": "1"}
+    loaded = float(subprocess.check_output([example, "model", "new.csv"], cwd=SCRATCH, env=one_thread))
+    whole, _ = timed(
+        lambda: subprocess.check_output([BINARY, "predict", "model", "new.csv", "--threads", "1"], cwd=SCRATCH)
+    )
     show(
-        "Milliseconds for `predict` with the default KH2017 model, loading included",
-        ["1 trial", "19 trials", "1,140 trials"],
-        [seconds],
+        "Milliseconds to score one trial with a default KH2017 model, one thread",
+        ["Once loaded", "`predict`, loading included"],
+        [[loaded, 1000 * whole]],
     )
 
 
