@@ -15,8 +15,6 @@ from skfda.ml.classification import KNeighborsClassifier
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV
 
-MEASURES_ONLY = "[[semi_metrics]]\nuse = 'max'\n[[super_learner]]\nkind = 'boosting'\nmeasures = ['only']\n"
-
 
 @dataclass
 class Split:
@@ -99,15 +97,13 @@ def on_pointers() -> Iterator[list[object]]:
             curves = np.array([pointer_curve(*row) for row in table[["t", "x", "y"]].to_numpy()])
             ids = table["participant"].astype(str) + "/" + table["order"].astype(str)
         run = curvestack("run", data.spec, threads=2)
-        ours, folds = score(run, "auc"), list(splits(run, curves.transpose(0, 2, 1).copy(), list(ids)))
+        ours, folds = score(run, "pooled_auc"), list(splits(run, curves.transpose(0, 2, 1).copy(), list(ids)))
         seconds, rocket = timed(lambda: minirocket_auc(folds))  # noqa: B023
-        measures = curvestack("run", data.spec + MEASURES_ONLY, threads=2)
-        only = next(model for model in measures.table("scores")["model"] if "only" in model)
         yield [
             data.name,
             f"{ours:.3f} ({figure(run.seconds)} s)",
             f"{rocket:.3f} ({figure(seconds)} s)",
-            f"{score(measures, 'auc', only):.3f}",
+            f"{score(run, 'pooled_auc', 'measures-only'):.3f}",
         ]
 
 
