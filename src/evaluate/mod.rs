@@ -148,7 +148,12 @@ impl Study<'_> {
 
     /// How many weak learners are tuned already for every seed and protocol.
     pub fn cached_learners(self, protocols: &[Protocol], work: &Work) -> usize {
-        weak::cached(self, protocols, work)
+        weak::cached(
+            self,
+            protocols,
+            &Matrices::new(self.observations, &self.experiment.metrics),
+            work,
+        )
     }
 
     fn outcome(

@@ -124,13 +124,13 @@ impl Tasks<'_> {
         match task {
             Task::Learners { metric, .. } => {
                 let own = self.learners_on(metric);
-                let has_learners = weak::is_tuned(
+                let tuned = weak::cached(
                     Study { experiment: &own, ..self.study },
                     self.protocol.with_check(),
                     &self.matrices,
                     work,
                 );
-                has_learners
+                tuned == own.weak.len()
                     && (self.permutations == 0
                         || own.metrics[metric].reads_labels()
                         || work.cache.has(self.matrices.key(metric)))

@@ -51,16 +51,10 @@ fn jobs<'a>(study: Study<'a>, protocols: &[Protocol], matrices: &Matrices) -> Ve
 }
 
 /// How many weak learners have all their jobs in the cache.
-pub fn cached(study: Study, protocols: &[Protocol], work: &Work) -> usize {
-    let jobs =
-        jobs(study, protocols, &Matrices::new(study.observations, &study.experiment.metrics));
+pub fn cached(study: Study, protocols: &[Protocol], matrices: &Matrices, work: &Work) -> usize {
+    let jobs = jobs(study, protocols, matrices);
     let missing = jobs.iter().filter(|job| !work.cache.has(job.key)).map(|job| job.weak);
     study.experiment.weak.len() - missing.unique().count()
-}
-
-/// Whether the cache has all weak learners.
-pub fn is_tuned(study: Study, protocols: &[Protocol], matrices: &Matrices, work: &Work) -> bool {
-    jobs(study, protocols, matrices).iter().all(|job| work.cache.has(job.key))
 }
 
 /// For each protocol, a candidate for each of the experiment's weak learners.
