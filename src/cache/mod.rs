@@ -95,14 +95,11 @@ impl Cache {
     pub(crate) fn write<T: bytemuck::Pod>(&self, key: Key, values: &[T]) -> Result<()> {
         let Some(path) = self.path(key) else { return Ok(()) };
         let bytes = bytemuck::cast_slice(values);
-        let write = || -> io::Result<()> {
-            let mut draft = draft_in(path.parent().expect("entries lie on a shelf"))?;
-            draft.write_all(&checksum(key, bytes))?;
-            draft.write_all(bytes)?;
-            draft.persist(&path)?;
-            Ok(())
+        let write = |file: &mut File| {
+            file.write_all(&checksum(key, bytes))?;
+            file.write_all(bytes)
         };
-        write().map_err(|cause| {
+        replace(&path, write).map_err(|cause| {
             Error::unwritable(&path, cause).help("make room, or name another folder with --cache")
         })
     }
@@ -111,6 +108,21 @@ impl Cache {
         let folder = self.folder().filter(|_| self.only.is_none_or(|only| only == key.shelf()))?;
         Some(folder.join(key.shelf().name()).join(key.to_string()))
     }
+}
+
+/// Writes a file that takes the place of any old one only once it is whole.
+pub(crate) fn replace(
+    path: &Path,
+    write: impl FnOnce(&mut File) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut draft = draft_in(folder_holding(path))?;
+    write(draft.as_file_mut())?;
+    Ok(draft.persist(path).map(drop)?)
+}
+
+/// The folder of a file, which for a bare name is the working folder.
+pub(crate) fn folder_holding(file: &Path) -> &Path {
+    file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }
 
 /// A hidden file that vanishes unless it is persisted. Unlike other temporary files it heeds the

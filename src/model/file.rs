@@ -17,19 +17,15 @@ const FORMAT: u32 = 1;
 
 /// Replaces the file only once the new one is whole.
 pub fn write(path: &Path, model: &impl Serialize) -> Result<()> {
-    let write = || -> io::Result<()> {
+    let write = |file: &mut File| {
         let mut payload = Vec::new();
         ciborium::into_writer(model, &mut payload).map_err(io::Error::other)?;
-        let mut draft = crate::cache::draft_in(
-            path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new(".")),
-        )?;
         [MARK, &FORMAT.to_le_bytes(), &Sha256::digest(&payload), &payload]
             .iter()
-            .try_for_each(|part| draft.write_all(part))?;
-        draft.as_file().sync_all()?;
-        Ok(draft.persist(path).map(drop)?)
+            .try_for_each(|part| file.write_all(part))?;
+        file.sync_all()
     };
-    write().map_err(|cause| Error::unwritable(path, cause))
+    crate::cache::replace(path, write).map_err(|cause| Error::unwritable(path, cause))
 }
 
 /// Whether a file begins as a model does.

@@ -27,10 +27,7 @@ pub fn train(
             .help("name another file with --model"));
     }
     let job = Job::load(plan, index, work)?;
-    output::require_writable(
-        file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new(".")),
-        "--model",
-    )?;
+    output::require_writable(crate::cache::folder_holding(file), "--model")?;
     estimate::of_run(std::slice::from_ref(&job), work).require(work, None)?;
     let model = job.train(id, work)?;
     model.save(file)?;

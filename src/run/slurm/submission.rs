@@ -1,6 +1,7 @@
 //! What was handed to the cluster. It lies in a folder of the cache, beside its scripts and logs.
 
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
@@ -63,12 +64,9 @@ impl Submission {
 
     /// Replaces the file in one step, as tasks may be reading it.
     pub fn save(&self) -> Result<()> {
-        let save = || -> std::io::Result<()> {
-            let mut draft = crate::cache::draft_in(&self.folder)?;
-            std::io::Write::write_all(&mut draft, &serde_json::to_vec(self)?)?;
-            Ok(draft.persist(self.folder.join(FILE)).map(drop)?)
-        };
-        save().map_err(|cause| Error::unwritable(&self.folder, cause))
+        let save = |file: &mut fs::File| file.write_all(&serde_json::to_vec(self)?);
+        crate::cache::replace(&self.folder.join(FILE), save)
+            .map_err(|cause| Error::unwritable(&self.folder, cause))
     }
 
     /// A file of one pack: its `log`, or the `done` that it leaves.
