@@ -15,6 +15,9 @@ pub struct Observations {
     pub channels: Vec<String>,
     /// For derivative 0, 1 and so on: trials by steps by channels.
     pub derivatives: Vec<Array3<f64>>,
+    /// How long each trial took.
+    #[serde(default)]
+    pub durations: Vec<f64>,
     /// The measures, personalised if the spec says so.
     pub measures: Frame,
     /// For each trial, a number that its participant's trials share, if participants are named.
@@ -37,6 +40,7 @@ impl Observations {
         Self {
             channels: self.channels.clone(),
             derivatives: kept.map(|curves| curves.slice(s![..rows, .., ..]).to_owned()).collect(),
+            durations: self.durations[..rows].to_vec(),
             measures: Frame {
                 names: self.measures.names.clone(),
                 values: self.measures.values.slice(s![..rows, ..]).to_owned(),

@@ -19,6 +19,13 @@ pub fn z_scores(values: &[f64]) -> Vec<f64> {
     values.iter().map(|value| (value - centre) / spread + 0.0).collect()
 }
 
+/// One participant's values less their mean: exactly 0 where they do not vary.
+pub fn centred(values: &[f64]) -> Vec<f64> {
+    let offsets = values.iter().map(|value| value - values[0]);
+    let centre = mean(offsets.clone()).unwrap_or(0.0);
+    offsets.map(|offset| offset - centre).collect()
+}
+
 /// A least-squares fit with an intercept. A predictor that adds nothing gets the slope 0.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Regression {

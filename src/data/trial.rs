@@ -28,6 +28,11 @@ impl Curve {
         self.times.len()
     }
 
+    /// The time from the first sample to the last. There must be one.
+    pub fn duration(&self) -> f64 {
+        self.times[self.samples() - 1] - self.times[0]
+    }
+
     /// Appends a sample.
     pub fn push(&mut self, time: f64, point: impl IntoIterator<Item = f64>) {
         self.times.push(time);

@@ -187,6 +187,7 @@ impl Dataset {
         let observations = Observations {
             derivatives: normalise(&trials, settings.kind, steps, needs.derivative)?,
             channels: channels.clone(),
+            durations: trials.iter().map(|trial| trial.curve.duration()).collect(),
             measures: frame(|trial| &trial.personalised),
             participants: number_participants(&trials),
             training_rows,

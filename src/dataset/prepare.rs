@@ -286,7 +286,7 @@ impl<'a> Preparer<'a> {
             return Err(error.at(trial.whereabouts()).key("start"));
         }
         curve::start_at(&mut trial.curve, start, repairs);
-        let duration = trial.curve.times[trial.curve.samples() - 1];
+        let duration = trial.curve.duration();
         let too_short = settings.min_duration_ms.is_some_and(|shortest| duration < shortest);
         let too_long = settings.max_duration_ms.is_some_and(|longest| duration > longest);
         Ok(match () {

@@ -3,7 +3,7 @@
 use super::encode::{Encoding, Statistic};
 use super::kernel::Kernel;
 use super::method::Method;
-use super::{Family, SemiMetric, Source, Transform, View};
+use super::{Family, SemiMetric, Source, View};
 use crate::curve::PAPER_MEASURES;
 use crate::{Error, Result};
 
@@ -16,7 +16,7 @@ type Entry = (&'static str, &'static str, Family, Encoding, Kernel);
 const EUCLIDEAN: Kernel = Kernel::Minkowski(2.0);
 
 #[rustfmt::skip]
-static ENTRIES: [Entry; 25] = {
+static ENTRIES: [Entry; 27] = {
     use {Encoding::*, Family::{Elastic, LockStep, Summary}, Kernel::*};
     [
         ("l1", "L¹", LockStep, Curve, Minkowski(1.0)),
@@ -40,6 +40,8 @@ static ENTRIES: [Entry; 25] = {
         ("range", "globRange", Summary, PerChannel(Statistic::Range), EUCLIDEAN),
         ("quantiles", "quantiles", Summary, Quantiles, EUCLIDEAN),
         ("convolutions", "convolutions", Summary, Convolutions, EUCLIDEAN),
+        ("shapelets", "shapelets", Summary, Shapelets, EUCLIDEAN),
+        ("dictionary", "dictionary", Summary, Dictionary, EUCLIDEAN),
         ("measures", "all measures", Summary, Measures(Vec::new()), EUCLIDEAN),
         ("aitchison", "Aitchison", Family::Composition, Composition(None), EUCLIDEAN),
         ("levenshtein", "Levenshtein", Family::Symbols, Symbols(None), Levenshtein),
@@ -174,14 +176,12 @@ fn compose(method: &mut Method, parameters: &Parameters) -> Vec<String> {
                 transforms: view
                     .transforms
                     .into_iter()
-                    .filter(|&t| t == Transform::WithinParticipant)
+                    .filter(|transform| transform.needs_participants())
                     .collect(),
                 ..View::default()
             }
         }
-        Encoding::Symbols(_) => {
-            view.transforms.retain(|&transform| transform != Transform::WithinParticipant)
-        }
+        Encoding::Symbols(_) => view.transforms.retain(|transform| !transform.needs_participants()),
         _ if !method.view.channels.is_empty() => view.channels.clear(),
         _ => {}
     }

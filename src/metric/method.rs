@@ -10,7 +10,7 @@ use super::kernel::Kernel;
 use super::packed::{Packed, Scale};
 use super::view::{Scales, Transform, View};
 use crate::curve::Observations;
-use crate::curve::personalise::{FEWEST_TRIALS, z_scores};
+use crate::curve::personalise::{FEWEST_TRIALS, centred, z_scores};
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -26,11 +26,9 @@ impl Method {
     pub fn check(&self, data: &Observations) -> Result<()> {
         self.view.positions(&data.channels)?;
         self.encoding.measures(data)?;
-        if self.view.transforms.contains(&Transform::WithinParticipant)
-            && !data.has_trials_for_z_scores()
-        {
+        if self.view.needs_participants() && !data.has_trials_for_z_scores() {
             return Err(Error::input(format!(
-                "`within_participant` needs `participant`, and {FEWEST_TRIALS} trials of each"
+                "comparing within participants needs `participant`, and {FEWEST_TRIALS} trials of each"
             ))
             .help("`drop` the participants who have fewer"));
         }
@@ -38,7 +36,7 @@ impl Method {
     }
 
     pub fn cost(&self, data: &Observations) -> u64 {
-        let (steps, channels) = (data.steps(), data.channels.len());
+        let (steps, channels) = (self.view.steps(data.steps()), data.channels.len());
         match self.encoding.keeps_steps() {
             true => self.kernel.cost(steps, channels),
             false => self.kernel.cost(1, self.encoding.size(steps, channels)),
@@ -52,7 +50,7 @@ impl Method {
         data: &Observations,
         supervision: Option<Supervision>,
     ) -> Result<Index> {
-        let mut scales = Scales::new();
+        let mut scales = Scales::default();
         let curves = self.show(derivative, data, &mut scales)?;
         let encoder = Encoder::fit(&self.encoding, curves.view(), data, supervision)?;
         let mut points = self.encode(&encoder, curves, data)?;
@@ -76,12 +74,7 @@ impl Method {
         scales: &mut Scales,
     ) -> Result<Points<'a>> {
         match derivative {
-            Some(order) => self.view.show(
-                data.derivative(order)?.view(),
-                &data.channels,
-                data.training_rows,
-                scales,
-            ),
+            Some(order) => self.view.show(data, order, scales),
             None => Ok(Array3::zeros((0, 0, 0)).into()),
         }
     }
@@ -93,16 +86,15 @@ impl Method {
         data: &Observations,
     ) -> Result<Points<'a>> {
         let mut points = encoder.encode(curves, data)?;
-        let participants = data
-            .participants
-            .iter()
-            .filter(|_| self.view.transforms.contains(&Transform::WithinParticipant));
+        let participants = data.participants.iter().filter(|_| self.view.needs_participants());
+        let scales = self.view.transforms.contains(&Transform::WithinParticipant);
         for own in participants
             .flat_map(|all| (0..all.len()).into_group_map_by(|&row| all[row]).into_values())
         {
             for mut values in points.lanes_mut(Axis(0)) {
-                let scores = z_scores(&own.iter().map(|&row| values[row]).collect_vec());
-                own.iter().zip(scores).for_each(|(&row, score)| values[row] = score);
+                let raw = own.iter().map(|&row| values[row]).collect_vec();
+                let compared = if scales { z_scores(&raw) } else { centred(&raw) };
+                own.iter().zip(compared).for_each(|(&row, value)| values[row] = value);
             }
         }
         Ok(points)

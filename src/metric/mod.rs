@@ -129,8 +129,7 @@ impl SemiMetric {
 
     /// Whether it compares each trial with its participant's others.
     pub fn needs_participants(&self) -> bool {
-        self.method()
-            .is_some_and(|method| method.view.transforms.contains(&Transform::WithinParticipant))
+        self.method().is_some_and(|method| method.view.needs_participants())
     }
 
     /// Whether it looks at measures, not at curves.
@@ -170,12 +169,16 @@ impl SemiMetric {
     pub(crate) fn definition(&self, data: &Observations) -> impl Serialize {
         let custom =
             if let Source::Custom(custom) = &self.source { Some(custom.identity()) } else { None };
+        let is_in_clock_time = self
+            .method()
+            .is_some_and(|method| method.view.transforms.contains(&Transform::ClockTime));
         let measures = self.method().and_then(|method| method.encoding.measures(data).ok());
         (
             self.method(),
             custom,
             measures,
             data.participants.as_ref().filter(|_| self.needs_participants()),
+            is_in_clock_time.then_some(&data.durations),
         )
     }
 

@@ -11,7 +11,7 @@ use crate::numeric::simd::{self, LANES};
 use crate::numeric::stats::{extremes, median};
 
 /// A scaled value is held below this, so that even its fourth power is finite.
-const FARTHEST: f64 = 1e7;
+pub const FARTHEST: f64 = 1e7;
 
 /// Brings coordinates near 0 and within ±1, where single precision loses least.
 #[derive(Debug, Clone)]

@@ -52,6 +52,8 @@ pub struct SemiMetricSet {
     #[serde(deserialize_with = "lenient::list")]
     #[schemars(with = "lenient::List<Transform>")]
     transforms: Vec<Transform>,
+    /// Longer curves are averaged down to this many steps, which makes elastic distances quicker.
+    max_steps: Option<usize>,
     /// Whether to compare each channel by itself, and add the distances.
     per_channel: Option<bool>,
     /// How far warping may stray from the diagonal, as a share of the steps. By default any way.
@@ -109,6 +111,11 @@ impl SemiMetricSet {
             self.section.is_none_or(|[from, to]| 0.0 <= from && from < to && to <= 1.0);
         require(is_section, "section", "a section rises within 0 and 1, as in [0.5, 1]")?;
         require(self.transforms.iter().all_unique(), "transforms", "a transform is listed twice")?;
+        require(
+            self.max_steps.is_none_or(|steps| steps >= 2),
+            "max_steps",
+            "`max_steps` must be 2 or more",
+        )?;
         let listed = self.listed()?;
         for (key, value, range) in [
             ("window", self.window, 0.0..=1.0),
@@ -177,6 +184,7 @@ impl SemiMetricSet {
             channels: self.channels.clone(),
             section: self.section.filter(|&ends| ends != [0.0, 1.0]),
             transforms: self.transforms.clone(),
+            max_steps: self.max_steps,
         };
         let parameters = Parameters {
             view,

@@ -69,6 +69,9 @@ pub struct SuperLearnerSettings {
     #[serde(default, deserialize_with = "lenient::list")]
     #[schemars(with = "lenient::List<f64>")]
     shrinkage: Vec<f64>,
+    /// Linear: whether to calibrate the weighted mean, which otherwise is too unsure.
+    #[serde(default)]
+    calibrate: bool,
     /// Logistic: a feature that correlates more than this with an earlier one is dropped.
     max_correlation: Option<f64>,
 }
@@ -114,6 +117,11 @@ impl SuperLearnerSettings {
         )?;
         let message = "`measure_set` needs `measures = [\"covariates\"]` or `[\"only\"]`";
         require(has_covariates || self.measure_set.is_none(), "measure_set", message)?;
+        require(
+            kind == Linear || !self.calibrate,
+            "calibrate",
+            "only a linear ensemble takes `calibrate`",
+        )?;
         let is_logistic_baseline = kind == Logistic && *measures == [MeasureUse::Only];
         let message = "the name `uncertainty` is for a logistic model with `measures = \"only\"`";
         require(!self.is_uncertainty_model() || is_logistic_baseline, "name", message)?;
@@ -185,9 +193,10 @@ impl SuperLearnerSettings {
             rising(if given.is_empty() { default } else { given })
         }
         match self.kind {
-            SuperLearnerKind::Linear => {
-                SuperLearner::Linear { shrinkage: or(&self.shrinkage, &[0.0]) }
-            }
+            SuperLearnerKind::Linear => SuperLearner::Linear {
+                shrinkage: or(&self.shrinkage, &[0.0]),
+                calibrate: self.calibrate,
+            },
             SuperLearnerKind::Logistic => {
                 SuperLearner::Logistic { max_correlation: self.max_correlation.unwrap_or(1.0) }
             }

@@ -3,6 +3,7 @@
 mod inputs;
 mod linear;
 mod logistic;
+mod sharpen;
 
 use itertools::{Itertools, iproduct};
 use ndarray::{Array2, ArrayView2, Axis};
@@ -17,6 +18,7 @@ use crate::numeric::stats::{first_best, mean};
 pub use inputs::Inputs;
 use inputs::Medians;
 pub use logistic::Logistic;
+use sharpen::Sharpener;
 
 /// A super-learner and the grid that it is tuned over. Each list rises.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -26,6 +28,9 @@ pub enum SuperLearner {
     Linear {
         /// How far the weights are drawn towards equal ones, from 0 to 1.
         shrinkage: Vec<f64>,
+        /// Whether the weighted mean is calibrated in turn.
+        #[serde(default)]
+        calibrate: bool,
     },
     /// Logistic regression with a light penalty.
     Logistic {
@@ -57,6 +62,7 @@ enum Method {
     Plain,
     Linear {
         shrinkage: f64,
+        calibrate: bool,
     },
     Logistic {
         max_correlation: f64,
@@ -129,8 +135,12 @@ impl SuperLearner {
             _ if inputs.members.len() < 2 && inputs.covariates.ncols() == 0 => {
                 (vec![Method::Plain], &[0])
             }
-            Self::Linear { shrinkage } => (
-                shrinkage.iter().rev().map(|&shrinkage| Method::Linear { shrinkage }).collect(),
+            &Self::Linear { ref shrinkage, calibrate } => (
+                shrinkage
+                    .iter()
+                    .rev()
+                    .map(|&shrinkage| Method::Linear { shrinkage, calibrate })
+                    .collect(),
                 &[0],
             ),
             &Self::Logistic { max_correlation } => {
@@ -178,6 +188,7 @@ pub struct Stack {
 enum Rule {
     Shares(Vec<f64>),
     Weights(Vec<f64>),
+    Sharpened(Vec<f64>, Sharpener),
     Logistic(Logistic),
     Forest(Forest),
     Boosted(Boosted),
@@ -189,6 +200,9 @@ impl Stack {
         let features = || inputs.design(&self.medians);
         let among_present = match &self.rule {
             Rule::Weights(weights) => return linear::combine(inputs, weights),
+            Rule::Sharpened(weights, sharpener) => {
+                return sharpener.apply(linear::combine(inputs, weights));
+            }
             Rule::Shares(shares) => {
                 return Array2::from_shape_fn((inputs.rows(), shares.len()), |(_, class)| {
                     shares[class]
@@ -208,7 +222,10 @@ impl Stack {
 
     /// The members' weights, if this is a linear ensemble.
     pub fn weights(&self) -> Option<&[f64]> {
-        if let Rule::Weights(weights) = &self.rule { Some(weights) } else { None }
+        match &self.rule {
+            Rule::Weights(weights) | Rule::Sharpened(weights, _) => Some(weights),
+            _ => None,
+        }
     }
 }
 
@@ -244,8 +261,13 @@ impl Lesson {
         let (inputs, ranks, classes) = (&self.inputs, &self.ranks, self.present.len());
         let rule = match method {
             Method::Plain if inputs.members.len() == 1 => Rule::Weights(vec![1.0]),
-            Method::Linear { shrinkage } => {
+            Method::Linear { shrinkage, calibrate: false } => {
                 Rule::Weights(linear::fit(inputs, &self.labels, shrinkage)?)
+            }
+            Method::Linear { shrinkage, calibrate: true } => {
+                let weights = linear::fit(inputs, &self.labels, shrinkage)?;
+                let sharpener = Sharpener::fit(&linear::combine(inputs, &weights), &self.labels);
+                Rule::Sharpened(weights, sharpener)
             }
             Method::Logistic { max_correlation } if classes > 1 => Rule::Logistic(Logistic::fit(
                 inputs.design(&self.medians).view(),

@@ -11,14 +11,13 @@ use ndarray::Array2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Objective, Probabilities, Problem};
+use super::{Calibration, Objective, Probabilities, Problem};
 use crate::Result;
 use crate::metric::Matrix;
 use crate::numeric::stats::first_best;
 pub use fknn::DEFAULT_K;
 pub use kncd::Window;
 use poll::{Poll, Reading};
-use ridge::Calibration;
 pub use ridge::{DEFAULT_PENALTIES, Similarity};
 pub use rule::Rule;
 

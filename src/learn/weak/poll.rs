@@ -4,8 +4,7 @@ use rayon::prelude::*;
 
 use serde::{Deserialize, Serialize};
 
-use super::ridge::Calibration;
-use crate::learn::{Objective, Problem, Split};
+use crate::learn::{Calibration, Objective, Problem, Split};
 use crate::metric::Matrix;
 use crate::numeric::simd::{LANES, Lanes};
 use crate::numeric::stats::mean;

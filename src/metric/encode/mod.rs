@@ -1,9 +1,10 @@
 //! What a semi-metric makes of each curve before it compares them.
 
 mod areas;
-mod convolutions;
+mod patterns;
 mod projection;
 mod quantiles;
+mod standardise;
 
 use ndarray::{Array1, Array2, Array3, ArrayView1, ArrayView2, ArrayView3, Axis, CowArray, Ix3, s};
 use rayon::prelude::*;
@@ -14,8 +15,9 @@ use crate::numeric::stats::{extremes, mean, median};
 use crate::{Error, Result};
 pub use areas::Areas;
 use areas::Partition;
-use convolutions::Convolutions;
+use patterns::{Convolutions, Dictionary, Shapelets};
 use projection::Projection;
+pub use standardise::Standardiser;
 
 /// The count that stands in for an area that a curve never enters, which has no logarithm.
 const UNVISITED: f64 = 0.5;
@@ -52,6 +54,10 @@ pub enum Encoding {
     Quantiles,
     /// How often each of many small convolutions passes a threshold.
     Convolutions,
+    /// The distance to each of many short shapes, where it fits best.
+    Shapelets,
+    /// How often each of many small convolutions beats its rivals.
+    Dictionary,
     /// These measures; all, if there are none.
     Measures(Vec<String>),
 }
@@ -93,7 +99,8 @@ impl Encoding {
 
     /// Whether its numbers must be brought to one scale.
     pub fn mixes_units(&self) -> bool {
-        matches!(self, Self::Quantiles | Self::Convolutions) || *self == Self::Measures(Vec::new())
+        matches!(self, Self::Quantiles | Self::Convolutions | Self::Shapelets | Self::Dictionary)
+            || *self == Self::Measures(Vec::new())
     }
 
     /// Roughly how many numbers a curve becomes.
@@ -102,7 +109,9 @@ impl Encoding {
             Self::Curve | Self::SquareRootVelocity => steps * channels,
             Self::Symbols(_) => steps,
             Self::Quantiles => 3 * steps * channels,
-            Self::Convolutions => convolutions::FEATURES,
+            Self::Convolutions => Convolutions::FEATURES,
+            Self::Shapelets => Shapelets::FEATURES,
+            Self::Dictionary => Dictionary::size(steps),
             _ => channels,
         }
     }
@@ -118,6 +127,8 @@ pub enum Encoder {
     Projection(Projection),
     Quantiles,
     Convolutions(Convolutions),
+    Shapelets(Shapelets),
+    Dictionary(Dictionary),
     /// The measures, and the medians that stand in for missing values.
     Measures(Vec<String>, Vec<f64>),
 }
@@ -154,6 +165,8 @@ impl Encoder {
             }
             Encoding::Quantiles => Self::Quantiles,
             Encoding::Convolutions => Self::Convolutions(Convolutions::fit(training())),
+            Encoding::Shapelets => Self::Shapelets(Shapelets::fit(training())),
+            Encoding::Dictionary => Self::Dictionary(Dictionary::fit(training())),
             Encoding::Measures(_) => {
                 let Frame { names, values } = encoding.measures(data)?;
                 let typical = |column: ArrayView1<f64>| {
@@ -191,6 +204,10 @@ impl Encoder {
             Self::Quantiles => each(curves, |curve| as_point(quantiles::of(curve))),
             Self::Convolutions(convolutions) => {
                 each(curves, |curve| as_point(convolutions.features(curve)))
+            }
+            Self::Shapelets(shapelets) => each(curves, |curve| as_point(shapelets.features(curve))),
+            Self::Dictionary(dictionary) => {
+                each(curves, |curve| as_point(dictionary.features(curve)))
             }
             Self::Measures(names, medians) => {
                 let mut values = data.measures.select(names)?.values;
@@ -244,35 +261,4 @@ fn square_root_velocity(curve: ArrayView2<f64>) -> Array2<f64> {
             .max(f64::MIN_POSITIVE);
     }
     steps
-}
-
-/// Brings features of any unit to one scale, on which an outlier counts for little more than any
-/// other large value.
-pub struct Standardiser(Vec<(f64, f64)>);
-
-impl Standardiser {
-    /// The bound that values approach, in mean distances from the median.
-    const BOUND: f64 = 4.0;
-    /// The rows that suffice to tell a feature's scale.
-    const SAMPLE: usize = 1000;
-
-    pub fn fit(training: ArrayView2<f64>) -> Self {
-        let sample = training.slice(s![..;training.nrows().div_ceil(Self::SAMPLE), ..]);
-        let scale = |feature: usize| {
-            let values = sample.column(feature).to_vec();
-            let centre = median(values.iter().copied()).unwrap_or(0.0);
-            let spread = mean(values.iter().map(|value| (value - centre).abs()));
-            (centre, spread.filter(|&spread| spread > 1e-13 * centre.abs()).map_or(0.0, f64::recip))
-        };
-        Self((0..sample.ncols()).into_par_iter().map(scale).collect())
-    }
-
-    pub fn apply(&self, points: &mut Points) {
-        for mut features in points.rows_mut() {
-            for (value, (centre, factor)) in features.iter_mut().zip(&self.0) {
-                let score = (*value - centre) * factor;
-                *value = score / (1.0 + score * score / (Self::BOUND * Self::BOUND)).sqrt();
-            }
-        }
-    }
 }

@@ -2,7 +2,6 @@
 //!
 //! A score here is a class's predicted indicator less its share among the training rows.
 
-mod calibrate;
 mod exact;
 mod landmarks;
 
@@ -17,7 +16,6 @@ use crate::learn::{Problem, class_shares};
 use crate::metric::Matrix;
 use crate::numeric::linear::Cholesky;
 use crate::numeric::stats::{dot, median};
-pub use calibrate::Calibration;
 
 /// The default grid of penalties.
 pub const DEFAULT_PENALTIES: [f64; 4] = [0.01, 0.1, 1.0, 10.0];

@@ -4,8 +4,8 @@ use fearless_simd::dispatch;
 use itertools::{Itertools, iproduct};
 use ndarray::{ArrayView2, ArrayView3, Axis};
 use rand::Rng;
-use rand::seq::index::sample;
 
+use super::some_channels;
 use crate::metric::view::channel_scales;
 use crate::numeric::random::{below, stream};
 use crate::numeric::simd;
@@ -14,7 +14,6 @@ use crate::numeric::stats::quantile;
 /// A filter has nine taps. Three of them weigh 2 and the others -1, which makes 84 filters.
 const TAPS: usize = 9;
 const THRESHOLDS_PER_FILTER: usize = 48;
-pub const FEATURES: usize = 84 * THRESHOLDS_PER_FILTER;
 
 pub struct Convolutions {
     /// Each channel's mean in the training curves. Beyond its ends, a curve has that value.
@@ -33,6 +32,8 @@ struct Filter {
 }
 
 impl Convolutions {
+    pub const FEATURES: usize = 84 * THRESHOLDS_PER_FILTER;
+
     /// Each filter's thresholds are quantiles of its output on one random training curve.
     pub fn fit(training: ArrayView3<f64>) -> Self {
         let ((rows, steps, channels), mut rng) = (training.dim(), stream(&"convolutions"));
@@ -50,8 +51,7 @@ impl Convolutions {
         for ((level, (count, dilation)), (nth, heavy_taps)) in
             iproduct!(dilations, (0..TAPS).array_combinations().enumerate())
         {
-            let mixed = libm::pow((channels.min(TAPS) + 1) as f64, rng.r#gen()) as usize;
-            let channels = sample(&mut rng, channels, mixed).into_vec();
+            let channels = some_channels(&mut rng, channels);
             let stays_inside = (level + nth) % 2 == 1 && steps > (TAPS - 1) * dilation;
             let mut filter =
                 Filter { heavy_taps, dilation, channels, stays_inside, thresholds: Vec::new() };
@@ -75,7 +75,7 @@ impl Convolutions {
     /// For each filter and threshold, the share of the steps at which the output is above it.
     pub fn features(&self, curve: ArrayView2<f64>) -> Vec<f64> {
         let (curve, mut buffers, mut features) =
-            (self.centred(curve), Default::default(), Vec::with_capacity(FEATURES));
+            (self.centred(curve), Default::default(), Vec::with_capacity(Self::FEATURES));
         dispatch!(simd::level(), _ => for filter in &self.filters {
             let output = filter.run(&curve, &mut buffers);
             for &threshold in &filter.thresholds {

@@ -1,4 +1,4 @@
-//! From ridge scores to probabilities.
+//! From scores to probabilities.
 
 use serde::{Deserialize, Serialize};
 
