@@ -67,6 +67,10 @@ PYTHON := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 NUMBA_NUM_THREADS=1 .peers/py
 	.peers/py/bin/pip install --quiet --requirement $<
 	touch $@
 
+.peers/data/installed: benches/data-requirements.txt .peers/py/installed
+	.peers/py/bin/pip install --quiet --no-deps --upgrade --target $(@D) --requirement $<
+	touch $@
+
 .peers/r/bin/Rscript:
 	micromamba create --yes --quiet --prefix $(CURDIR)/.peers/r --channel conda-forge \
 	  r-base r-ranger r-gbm r-randomforest r-paralleldist r-energy
@@ -75,7 +79,7 @@ bench: .peers/py/installed .peers/r/bin/Rscript
 	cargo build --release --locked --bins --examples
 	$(PYTHON) benches/speed.py $(PARTS)
 
-bench-accuracy: .peers/py/installed
+bench-accuracy: .peers/data/installed
 	cargo build --release --locked
 	$(PYTHON) benches/accuracy.py $(PARTS)
 	$(PYTHON) benches/intervals.py

@@ -1,15 +1,15 @@
 """The default recipes beside their peers, on the same folds or test file."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from aeon.classification.convolution_based import MiniRocketClassifier
 from aeon.datasets import load_from_ts_file
-from harness import DATA, SCRATCH, Array, Run, curvestack, figure, kh2017_curves, pointer_curve, show, timed
-from sets import Set, curve_sets, pointer_sets
+from harness import DATA, SCRATCH, Array, Run, curvestack, figure, kh2017_curves, pointer_curve, quickest, show, timed
+from sets import Set, curve_sets, pointer_sets, unseen_sets
 from skfda import FDataGrid
 from skfda.ml.classification import KNeighborsClassifier
 from sklearn.metrics import roc_auc_score
@@ -41,11 +41,12 @@ def read(data: Set, test: bool = False) -> tuple[Array, Array, list[str]]:
 
 def splits(run: Run, curves: Array, ids: list[str]) -> Iterator[Split]:
     """curvestack's own outer folds."""
-    rows = run.table("predictions").query("model == 'selected'").set_index("id").loc[ids]
-    labels = rows["truth"].to_numpy(str)
-    for fold in rows["fold"].unique():
-        held = (rows["fold"] == fold).to_numpy()
-        yield Split(curves[~held], labels[~held], curves[held], labels[held])
+    for _, repeat in run.table("predictions").query("model == 'selected'").groupby("seed"):
+        rows = repeat.set_index("id").loc[ids]
+        labels = rows["truth"].to_numpy(str)
+        for fold in rows["fold"].unique():
+            held = (rows["fold"] == fold).to_numpy()
+            yield Split(curves[~held], labels[~held], curves[held], labels[held])
 
 
 def minirocket(split: Split) -> MiniRocketClassifier:
@@ -55,11 +56,13 @@ def minirocket(split: Split) -> MiniRocketClassifier:
 def neighbours(split: Split) -> Array:
     grid = np.linspace(0, 1, split.train.shape[2])
     train, test = (FDataGrid(curves.transpose(0, 2, 1), grid) for curves in (split.train, split.test))
-    search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1, 3, 5, 9, 15]}, cv=3)
+    folds = int(min(3, np.unique(split.labels, return_counts=True)[1].max()))
+    search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1, 3, 5, 9, 15]}, cv=folds)
     return np.asarray(search.fit(train, split.labels).predict(test))
 
 
 def accuracy(predict: Callable[[Split], Array], folds: list[Split]) -> str:
+    predict(folds[0])  # Compiles, where the peer does.
     seconds, hits = timed(lambda: [np.mean(predict(split) == split.truth) for split in folds])
     return f"{np.mean(hits):.3f} ({figure(seconds)} s)"
 
@@ -68,18 +71,23 @@ def score(run: Run, name: str, model: str = "selected") -> float:
     return float(run.table("scores").set_index("model").loc[model, name])
 
 
-def on_curves() -> Iterator[list[object]]:
-    for data in curve_sets():
-        run = curvestack("run", data.with_test_file())
-        curves, labels, ids = read(data)
-        folds = [Split(curves, labels, *read(data, True)[:2])] if data.test else list(splits(run, curves, ids))
-        peers = [accuracy(lambda split: minirocket(split).predict(split.test), folds), accuracy(neighbours, folds)]
-        yield [
-            data.name,
-            "test file" if data.test else "10 folds",
-            f"{score(run, 'accuracy'):.3f} ({figure(run.seconds)} s)",
-            *peers,
-        ]
+def compare(data: Set, seeds: int = 1) -> list[object]:
+    spec = data.with_test_file() + f"[folds]\nseeds = {list(range(1, seeds + 1))}"
+    run, (curves, labels, ids) = quickest(lambda: curvestack("run", spec)), read(data)
+    folds = [Split(curves, labels, *read(data, True)[:2])] if data.test else list(splits(run, curves, ids))
+    return [
+        data.name,
+        "test file" if data.test else "10 folds" + f", {seeds} seeds" * (seeds > 1),
+        f"{score(run, 'accuracy'):.3f} ({figure(run.seconds)} s)",
+        accuracy(lambda split: minirocket(split).predict(split.test), folds),
+        accuracy(neighbours, folds),
+    ]
+
+
+def on_curves(title: str, sets: Iterable[Set]) -> None:
+    """Without a test file, one draw of the folds can move a score by a curve or two, so ten follow it."""
+    rows = (compare(data, seeds) for data in sets for seeds in ([1] if data.test else [1, 10]))
+    show(title, ["Set", "Scored on", "curvestack", "MiniRocket", "scikit-fda kNN"], rows)
 
 
 def minirocket_auc(folds: list[Split]) -> float:
@@ -98,6 +106,7 @@ def on_pointers() -> Iterator[list[object]]:
             ids = table["participant"].astype(str) + "/" + table["order"].astype(str)
         run = curvestack("run", data.spec, threads=2)
         ours, folds = score(run, "pooled_auc"), list(splits(run, curves.transpose(0, 2, 1).copy(), list(ids)))
+        minirocket(folds[0])  # Compiles.
         seconds, rocket = timed(lambda: minirocket_auc(folds))  # noqa: B023
         yield [
             data.name,
@@ -118,11 +127,8 @@ def on_shuffled() -> Iterator[list[object]]:
 
 
 PARTS: dict[str, Callable[[], None]] = {
-    "curves": lambda: show(
-        "Accuracy on curves, one thread",
-        ["Set", "Scored on", "curvestack", "MiniRocket", "scikit-fda kNN"],
-        on_curves(),
-    ),
+    "curves": lambda: on_curves("Accuracy on development sets", curve_sets()),
+    "unseen": lambda: on_curves("Accuracy on unseen sets", unseen_sets()),
     "pointers": lambda: show(
         "Pooled AUC on pointer data", ["Set", "curvestack, two threads", "MiniRocket", "Measures only"], on_pointers()
     ),

@@ -49,6 +49,14 @@ def in_aeon(name: str, **settings: float) -> Callable[[Array], tuple[float, Arra
     return in_python(lambda curves: squareform(function(curves.transpose(0, 2, 1).copy(), **settings), checks=False))
 
 
+def in_dtaidistance(window: float = 1) -> Callable[[Array], tuple[float, Array]]:
+    def matrix(curves: Array) -> Array:
+        steps = 1 + int(window * curves.shape[1])
+        return np.asarray(dtw_ndim.distance_matrix_fast(curves, window=steps, compact=True, parallel=False))
+
+    return in_python(matrix)
+
+
 def levenshtein(curves: Array) -> tuple[float, Array]:
     areas = np.digitize(curves[..., 0], CUTS["x"]) * 3 + np.digitize(curves[..., 1], CUTS["y"])
     strings = ["".join(chr(65 + area) for area in row) for row in areas]
@@ -67,13 +75,12 @@ def minkowski(metric: str) -> Peer:
 PEERS = {
     "dtw": [
         Peer("aeon", 200, in_aeon("dtw"), same_definition=False),
-        Peer(
-            "dtaidistance",
-            200,
-            in_python(lambda c: dtw_ndim.distance_matrix_fast(c, compact=True, parallel=False)),
-            False,
-        ),
+        Peer("dtaidistance", 200, in_dtaidistance(), same_definition=False),
         Peer("parallelDist", 200, from_r("parallelDist")),
+    ],
+    "dtw in a window": [
+        Peer("aeon", 200, in_aeon("dtw", window=0.1), same_definition=False),
+        Peer("dtaidistance", 400, in_dtaidistance(window=0.1), same_definition=False),
     ],
     "hausdorff": [
         Peer("SciPy", 80, pairwise(lambda a, b: max(directed_hausdorff(a, b)[0], directed_hausdorff(b, a)[0])))
@@ -93,12 +100,13 @@ PEERS = {
 }
 # Reading the file would swamp these, so only their stage is timed.
 QUICK = {"l1", "l2", "levenshtein"}
-# These are timed on other shapes too. ADTW, MSM and TWE share the kernel of DTW.
-SHAPED = ["dtw", "hausdorff", "dcor", "frechet", "l1", "l2", "levenshtein"]
+# The keys of the set, where they are more than its name.
+KEYS = {"dtw in a window": "use = 'dtw'\nwindow = 0.1"}
+SHAPED = [metric for metric in PEERS if metric != "srv"]
 
 
 def run_metric(dataset: str, metric: str, *options: str, threads: int = 1) -> Run:
-    spec = f"{dataset}[[semi_metrics]]\nuse = '{metric}'"
+    spec = f"{dataset}[[semi_metrics]]\n" + KEYS.get(metric, f"use = '{metric}'")
     return quickest(lambda: curvestack("distances", spec, *options, threads=threads))
 
 
@@ -123,12 +131,12 @@ def on_kh2017() -> None:
     def rows() -> Iterator[list[object]]:
         dataset, curves = KH2017 + AREAS, kh2017_curves()
         pairs = len(curves) * (len(curves) - 1) / 2
-        for metric in (metric for metric in PEERS if metric != "srv"):
+        for metric in SHAPED:
             ours, peers = against_peers(dataset, curves, metric, whole=metric not in QUICK)
             others = [run_metric(dataset, metric, "--simd", "avx2"), run_metric(dataset, metric, threads=2)]
             avx2, two = (1e6 * (r.stages["distances"] if metric in QUICK else r.seconds) / pairs for r in others)
             listed = ", ".join(f"{name} {figure(time)}" for name, time in peers.items())
-            yield [f"`{metric}`", ours, avx2, two, listed, f"{figure(min(peers.values()) / ours)}×"]
+            yield [metric, ours, avx2, two, listed, f"{figure(min(peers.values()) / ours)}×"]
 
     header = ["Distance", "curvestack", "on AVX2", "two threads", "Peers", "Lead on the fastest"]
     show("Microseconds per pair of KH2017 trials", header, rows())
@@ -141,7 +149,7 @@ def random_walks(count: int, steps: int, channels: int) -> Array:
 def on_other_shapes() -> None:
     def lead(dataset: str, curves: Array, metric: str) -> str:
         # Over many curves, the slowest kernels would take minutes and show nothing new.
-        if (metric == "levenshtein" and curves.shape[2] != 2) or (len(curves) > 5000 and metric in {"frechet", "dcor"}):
+        if (metric == "levenshtein" and curves.shape[2] != 2) or (len(curves) > 5000 and metric not in QUICK):
             return ""
         ours, peers = against_peers(dataset + (AREAS if metric == "levenshtein" else ""), curves, metric, whole=False)
         return f"{figure(min(peers.values()) / ours)}×"
@@ -161,7 +169,7 @@ def on_other_shapes() -> None:
             dataset = as_dataset(curves)
             yield [" × ".join(map(str, shape)), *(lead(dataset, curves, metric) for metric in SHAPED)]
 
-    header = ["Curves × steps × channels", *(f"`{metric}`" for metric in SHAPED)]
+    header = ["Curves × steps × channels", *SHAPED]
     show("Lead of the distance stage on the fastest peer, on simulated random walks", header, rows())
 
 

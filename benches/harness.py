@@ -128,11 +128,12 @@ def kh2017_curves() -> Array:
     return np.array([pointer_curve(t, x, y, upward=True) for t, x, y in cells])
 
 
-def as_dataset(curves: Array, labels: Iterable[object] | None = None, name: str = "curves") -> str:
+def as_dataset(curves: Array, labels: Array | None = None, name: str = "curves") -> str:
     """Writes curves as a .ts file, and answers with the [[dataset]] that reads it."""
     ends = [""] * len(curves) if labels is None else [f":{label}" for label in labels]
     rows = (":".join(",".join(map(str, channel.tolist())) for channel in curve.T) for curve in curves)
-    header = f"@classLabel {str(labels is not None).lower()}\n@data\n"
+    classes = "false" if labels is None else " ".join(["true", *map(str, np.unique(labels))])
+    header = f"@univariate {str(curves.shape[2] == 1).lower()}\n@equalLength true\n@classLabel {classes}\n@data\n"
     (SCRATCH / f"{name}.ts").write_text(header + "".join(f"{row}{end}\n" for row, end in zip(rows, ends, strict=True)))
     return f"[[dataset]]\nname = 'd'\nkind = 'curves'\nlayout = 'ts'\npath = '{name}.ts'\n"
 

@@ -77,13 +77,8 @@ impl Packed {
         kernel: Kernel,
     ) -> Self {
         let (rows, _, width) = points.dim();
-        let sequence = |row| {
-            let sequence = scale.apply(points.index_axis(Axis(0), row));
-            (
-                row,
-                if kernel.ignores_repeats() { without_repeats(&sequence, width) } else { sequence },
-            )
-        };
+        let sequence =
+            |row| (row, kernel.arrange(scale.apply(points.index_axis(Axis(0), row)), width));
         let mut sequences: Vec<(usize, Vec<f32>)> =
             (0..rows).into_par_iter().map(sequence).collect();
         sequences.sort_by_cached_key(|(row, sequence)| {
@@ -160,7 +155,10 @@ impl Packed {
         let size = self.order.len();
         let lanes = (0..size).sorted_by_key(|&lane| self.order[lane]).collect_vec();
         let mut triangle = vec![0.0; Matrix::pairs(size)];
-        let mut rows = split_rows(&mut triangle, 1..=size).into_iter().enumerate().collect_vec();
+        let mut rest = &mut triangle[..];
+        let mut rows = (0..size)
+            .map(|row| (row, rest.split_off_mut(..row).expect("the row exists")))
+            .collect_vec();
         rows.sort_by_key(|(row, _)| lanes[*row]);
         rows.par_chunks_mut(LANES).enumerate().for_each(|(block, rows)| {
             let whole = by_lane.rows(block * LANES..block * LANES + rows.len());
@@ -173,17 +171,4 @@ impl Packed {
         });
         Matrix::from_triangle(size, triangle).expect("the size fits")
     }
-}
-
-/// Splits a triangle into bands, each of which ends before one of the given rows.
-fn split_rows(mut triangle: &mut [f32], ends: impl Iterator<Item = usize>) -> Vec<&mut [f32]> {
-    let lengths =
-        [0].into_iter().chain(ends).map(Matrix::pairs).tuple_windows().map(|(a, b)| b - a);
-    lengths.map(|length| triangle.split_off_mut(..length).expect("the rows exist")).collect()
-}
-
-/// The sequence without the points that repeat the one before; but at least two points.
-fn without_repeats(sequence: &[f32], width: usize) -> Vec<f32> {
-    let distinct = sequence.chunks_exact(width).dedup().flatten().copied().collect_vec();
-    if distinct.len() == width { distinct.repeat(2) } else { distinct }
 }

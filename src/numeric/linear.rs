@@ -2,6 +2,8 @@
 //!
 //! Libraries for this fuse and reorder sums to suit the CPU, so their last bits vary with it.
 
+use std::ops::Range;
+
 use fearless_simd::{Simd, dispatch, f64x8, prelude::*};
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
 
@@ -9,9 +11,11 @@ use super::simd;
 use super::stats::{add_scaled, dot};
 
 /// Rows that are eliminated together.
-const PANEL: usize = 32;
-/// Terms that are summed from one packed copy.
-const DEPTH: usize = 96;
+const PANEL: usize = 16;
+/// Terms that are summed while their factors are in the fastest cache.
+const DEPTH: usize = 128;
+/// The columns of a [`Strip`].
+const WIDTH: usize = 8;
 
 /// A matrix as UᵀU, and some right-hand sides B as U⁻ᵀB.
 pub struct Cholesky(Array2<f64>);
@@ -20,21 +24,14 @@ impl Cholesky {
     /// Factors the square at the left of `system`, of which only the upper half is read. The
     /// other columns are right-hand sides. `None` unless the square is positive definite.
     pub fn new(mut system: Array2<f64>) -> Option<Self> {
-        let size = system.nrows();
+        let (size, mut done) =
+            (system.nrows(), vec![Strip::default(); system.ncols().div_ceil(WIDTH)]);
         for first in (0..size).step_by(PANEL) {
-            let (done, mut rest) = system.slice_mut(s![.., first..]).split_at(Axis(0), first);
-            let mut panel = rest.slice_mut(s![..PANEL.min(size - first), ..]);
-            subtract_products(
-                panel.view_mut(),
-                done.slice(s![.., ..PANEL.min(size - first)]),
-                done.view(),
-            );
-            let mut rows: Vec<&mut [f64]> = panel
-                .rows_mut()
-                .into_iter()
-                .map(|row| row.into_slice().expect("rows are contiguous"))
-                .collect();
-            dispatch!(simd::level(), _ => eliminate(&mut rows))?;
+            let mut panel = system.slice_mut(s![first..size.min(first + PANEL), first..]);
+            let done = &mut done[first / WIDTH..];
+            subtract(panel.view_mut(), done, done);
+            dispatch!(simd::level(), _ => eliminate(&mut rows_of(&mut panel)))?;
+            append(done, panel.view());
         }
         Some(Self(system))
     }
@@ -43,14 +40,12 @@ impl Cholesky {
     pub fn solutions(&self) -> Array2<f64> {
         let size = self.0.nrows();
         let mut all = self.0.slice(s![.., size..]).t().as_standard_layout().into_owned();
-        for solution in all.as_slice_mut().expect("the layout is standard").chunks_exact_mut(size) {
-            for (at, row) in
-                self.0.rows().into_iter().enumerate().collect::<Vec<_>>().into_iter().rev()
-            {
-                let row = &row.to_slice().expect("rows are contiguous")[..size];
+        dispatch!(simd::level(), _ => for at in (0..size).rev() {
+            let row = &self.0.row(at).to_slice().expect("rows are contiguous")[..size];
+            for solution in all.as_slice_mut().expect("the layout is standard").chunks_exact_mut(size) {
                 solution[at] = (solution[at] - dot(&row[at + 1..], &solution[at + 1..])) / row[at];
             }
-        }
+        });
         all
     }
 
@@ -75,18 +70,17 @@ fn eliminate(rows: &mut [&mut [f64]]) -> Option<()> {
 
 /// XᵀX.
 pub fn gram(x: ArrayView2<f64>) -> Array2<f64> {
-    let size = x.ncols();
-    let mut negated = Array2::zeros((size, size));
-    for (first, end) in
-        (0..size).step_by(2 * PANEL).map(|first| (first, size.min(first + 2 * PANEL)))
-    {
-        subtract_products(
-            negated.slice_mut(s![first..end, first..]),
-            x.slice(s![.., first..end]),
-            x.slice(s![.., first..]),
-        );
+    let (size, strips) = (x.ncols(), strips_of(x));
+    let mut products = Array2::zeros((size, size));
+    for first in (0..size).step_by(PANEL) {
+        let (strips, end) = (&strips[first / WIDTH..], size.min(first + PANEL));
+        subtract(products.slice_mut(s![first..end, first..]), strips, strips);
+        let (mut upper, mut lower) =
+            products.slice_mut(s![first.., first..]).split_at(Axis(0), end - first);
+        upper.mapv_inplace(|negated| -negated);
+        lower.slice_mut(s![.., ..end - first]).assign(&upper.slice(s![.., end - first..]).t());
     }
-    Array2::from_shape_fn((size, size), |(a, b)| -negated[[a.min(b), a.max(b)]])
+    products
 }
 
 /// Takes LᵀR from `out`.
@@ -95,56 +89,84 @@ pub fn subtract_products(
     left: ArrayView2<f64>,
     right: ArrayView2<f64>,
 ) {
-    let mut rows: Vec<&mut [f64]> = out
-        .rows_mut()
-        .into_iter()
-        .map(|row| row.into_slice().expect("rows are contiguous"))
-        .collect();
-    for (left, right) in
-        left.axis_chunks_iter(Axis(0), DEPTH).zip(right.axis_chunks_iter(Axis(0), DEPTH))
-    {
-        let (left, right) = (pack::<4>(left), pack::<8>(right));
-        dispatch!(simd::level(), simd => multiply(simd, &mut rows, &left, &right));
+    let (left, right) = (strips_of(left), strips_of(right));
+    for (out, left) in out.axis_chunks_iter_mut(Axis(0), PANEL).zip(left.chunks(PANEL / WIDTH)) {
+        subtract(out, left, &right);
     }
 }
 
-/// Each group of `N` columns, row after row; nothing for a group that is all zeros.
-fn pack<const N: usize>(matrix: ArrayView2<f64>) -> Vec<Vec<[f64; N]>> {
-    let mut groups = vec![vec![[0.0; N]; matrix.nrows()]; matrix.ncols().div_ceil(N)];
-    for (at, row) in matrix.rows().into_iter().enumerate() {
-        let (whole, rest) = row.to_slice().expect("rows are contiguous").as_chunks::<N>();
-        groups.iter_mut().zip(whole).for_each(|(group, values)| group[at] = *values);
-        groups[whole.len()..]
-            .iter_mut()
-            .for_each(|group| group[at][..rest.len()].copy_from_slice(rest));
+/// Neighbouring columns of a matrix, row after row.
+#[derive(Clone, Default)]
+struct Strip {
+    /// The first rows are left out while they are all 0, as they are in a triangle.
+    skipped: usize,
+    rows: Vec<[f64; WIDTH]>,
+}
+
+fn strips_of(matrix: ArrayView2<f64>) -> Vec<Strip> {
+    let mut strips = vec![Strip::default(); matrix.ncols().div_ceil(WIDTH)];
+    matrix.axis_chunks_iter(Axis(0), PANEL).for_each(|panel| append(&mut strips, panel));
+    strips
+}
+
+fn append(strips: &mut [Strip], panel: ArrayView2<f64>) {
+    let rows = panel.rows().into_iter().map(|row| row.to_slice().expect("rows are contiguous"));
+    let rows: Vec<_> = rows.map(<[f64]>::as_chunks::<WIDTH>).collect();
+    for (at, strip) in strips.iter_mut().enumerate() {
+        for (whole, rest) in &rows {
+            let padded = || std::array::from_fn(|column| rest.get(column).copied().unwrap_or(0.0));
+            match whole.get(at).copied().unwrap_or_else(padded) {
+                values if strip.rows.is_empty() && values == [0.0; WIDTH] => strip.skipped += 1,
+                values => strip.rows.push(values),
+            }
+        }
     }
-    groups
-        .iter_mut()
-        .filter(|group| group.as_flattened().iter().all(|&value| value == 0.0))
-        .for_each(Vec::clear);
-    groups
+}
+
+fn rows_of<'a>(matrix: &'a mut ArrayViewMut2<f64>) -> Vec<&'a mut [f64]> {
+    let rows = matrix.rows_mut().into_iter();
+    rows.map(|row| row.into_slice().expect("rows are contiguous")).collect()
+}
+
+/// Takes LᵀR from `out`, for as many columns of L as `out` has rows.
+fn subtract(mut out: ArrayViewMut2<f64>, left: &[Strip], right: &[Strip]) {
+    let (mut out, depth) = (rows_of(&mut out), left[0].skipped + left[0].rows.len());
+    for terms in (0..depth).step_by(DEPTH).map(|first| first..depth.min(first + DEPTH)) {
+        dispatch!(simd::level(), simd => subtract_terms(simd, &mut out, left, right, terms));
+    }
 }
 
 #[inline(always)]
-fn multiply<S: Simd>(
+fn subtract_terms<S: Simd>(
     simd: S,
     out: &mut [&mut [f64]],
-    left: &[Vec<[f64; 4]>],
-    right: &[Vec<[f64; 8]>],
+    left: &[Strip],
+    right: &[Strip],
+    terms: Range<usize>,
 ) {
-    for (tile, right) in right.iter().enumerate().filter(|(_, group)| !group.is_empty()) {
-        for (rows, left) in out.chunks_mut(4).zip(left).filter(|(_, group)| !group.is_empty()) {
-            let mut sums = [f64x8::splat(simd, 0.0); 4];
-            for (factors, values) in left.iter().zip(right) {
-                for (sum, &factor) in sums.iter_mut().zip(factors) {
+    for (tile, right) in right.iter().enumerate() {
+        for (half, rows) in out.chunks_mut(WIDTH / 2).enumerate() {
+            let left = &left[half / 2];
+            let first = terms.start.max(left.skipped).max(right.skipped);
+            if first >= terms.end {
+                continue;
+            }
+            let [factors, values] = [left, right]
+                .map(|strip| &strip.rows[first - strip.skipped..terms.end - strip.skipped]);
+            let mut sums = [f64x8::splat(simd, 0.0); WIDTH / 2];
+            for (factors, values) in factors.iter().zip(values) {
+                for (sum, &factor) in sums.iter_mut().zip(&factors[half % 2 * WIDTH / 2..]) {
                     *sum += f64x8::load_array_ref(simd, values) * factor;
                 }
             }
             for (row, sum) in rows.iter_mut().zip(sums) {
-                row[8 * tile..]
-                    .iter_mut()
-                    .zip(sum.to_array())
-                    .for_each(|(value, sum)| *value -= sum);
+                let row = &mut row[WIDTH * tile..];
+                match row.first_chunk_mut() {
+                    Some(whole) => *whole = (f64x8::load_array_ref(simd, whole) - sum).to_array(),
+                    None => {
+                        row.iter_mut().zip(sum.to_array()).for_each(|(value, sum)| *value -= sum)
+                    }
+                }
             }
         }
     }

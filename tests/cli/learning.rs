@@ -1,6 +1,7 @@
 //! Folds, learners and scores.
 
 use itertools::Itertools;
+use rand::Rng;
 
 use crate::support::*;
 
@@ -156,6 +157,33 @@ fn ensembles_of_no_one_or_identical_members_are_well_defined() {
         .iter()
         .zip(of(&twins, "kncd:max.d0"))
         .for_each(|(&mean, own)| assert_close(mean, own, 1e-12));
+}
+
+#[test]
+fn calibration_makes_a_mean_of_members_as_sure_as_their_evidence() {
+    // Each channel adds its own evidence, so the true log odds are the sum of the levels.
+    let mut rng = rng(2);
+    let mut normal = || (0..12).map(|_| rng.r#gen::<f64>()).sum::<f64>() - 6.0;
+    let drawn = (0..900)
+        .map(|row| (row % 2, [(); 4].map(|_| 0.5 * (f64::from(row % 2) * 2.0 - 1.0) + normal())));
+    let drawn = drawn.collect_vec();
+    let miss = |(class, levels): &(i32, [f64; 4])| {
+        f64::from(*class) - 1.0 / (1.0 + (-levels.iter().sum::<f64>()).exp())
+    };
+    let best = drawn.iter().map(|row| 2.0 * miss(row).powi(2)).sum::<f64>() / 900.0;
+    let spec = "[[dataset]]\nname = 'd'\nkind = 'curves'\nlayout = 'wide'\npath = 'data.csv'\nlabel = 'class'\n\
+                [[semi_metrics]]\nuse = ['max_a', 'max_b', 'max_c', 'max_d']\n[[super_learner]]\nkind = 'linear'\n\
+                [[super_learner]]\nname = 'calibrated'\nkind = 'linear'\ncalibrate = true";
+    let rows = drawn.iter().map(|(class, levels)| {
+        format!("{class},{}\n", levels.map(|v| format!("{v},{v}")).join(","))
+    });
+    let sandbox = Sandbox::new(
+        spec,
+        format!("class,a_1,a_2,b_1,b_2,c_1,c_2,d_1,d_2\n{}", rows.collect::<String>()),
+    );
+    sandbox.ok("run");
+    assert_close(sandbox.score("d", "kncd:calibrated", "brier"), best, 0.015);
+    assert!(sandbox.score("d", "kncd:linear", "brier") > best + 0.05);
 }
 
 #[test]

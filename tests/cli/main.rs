@@ -14,6 +14,7 @@ mod limits;
 mod manual;
 mod models;
 mod outputs;
+mod recipes;
 mod semi_metrics;
 mod shared;
 #[cfg(unix)]

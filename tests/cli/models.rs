@@ -37,8 +37,7 @@ fn assert_same_chances(found: &[Record], expected: &[Record], column: &str) {
 
 #[test]
 fn a_saved_model_predicts_what_a_run_predicts() {
-    let semi_metrics =
-        "[[semi_metrics]]\nuse = ['l2', 'dtw', 'max_x', 'pls', 'pca', 'measure.response_time']\n";
+    let semi_metrics = "[[semi_metrics]]\nuse = ['l2', 'dtw', 'max_x', 'pls', 'pca', 'shapelets', 'dictionary', 'measure.response_time']\n";
     for keys in [String::new(), format!("{semi_metrics}{ALL_MODELS}")] {
         let sandbox = study(&keys);
         sandbox.ok("run");
@@ -82,7 +81,7 @@ fn damaged_or_newer_models_and_missing_columns_are_named() {
     train(&sandbox, "selected");
     let whole = fs::read(sandbox.path("model")).unwrap();
     let changed = |at: usize| {
-        whole.iter().enumerate().map(|(nth, byte)| byte ^ (u8::from(nth == at) * 2)).collect()
+        whole.iter().enumerate().map(|(nth, byte)| byte ^ (u8::from(nth == at) * 64)).collect()
     };
     sandbox.write("short.csv", sandbox.read("new.csv").replacen(",y", ",height", 1));
     for (model, data, words) in [
@@ -100,12 +99,18 @@ fn damaged_or_newer_models_and_missing_columns_are_named() {
 }
 
 #[test]
-fn a_model_of_format_one_still_opens() {
-    let sandbox = study("");
-    sandbox.write("model", include_bytes!("../fixtures/format-1.model"));
-    sandbox.write("then.csv", include_bytes!("../fixtures/format-1.predictions.csv"));
-    sandbox.write("new.csv", include_bytes!("../fixtures/format-1.trials.csv"));
-    assert_same_chances(&predict(&sandbox, &["new.csv"]), &sandbox.csv("then.csv"), "p_hard");
+fn a_model_of_each_released_format_predicts_what_it_did() {
+    let sandbox = Sandbox::empty();
+    let fixture = |name: &str| format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"));
+    for format in ["format-1", "format-2"] {
+        fs::copy(fixture(&format!("{format}.model")), sandbox.path("model")).unwrap();
+        let then = read_csv(fixture(&format!("{format}.predictions.csv")).as_ref());
+        assert_same_chances(
+            &predict(&sandbox, &[&fixture("format-1.trials.csv")]),
+            &then,
+            "p_hard",
+        );
+    }
 }
 
 #[test]

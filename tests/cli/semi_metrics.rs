@@ -1,4 +1,4 @@
-//! The semi-metrics beyond the paper's, transforms, own matrices, ridge and the default recipes.
+//! The semi-metrics beyond the paper's, transforms, own matrices and ridge.
 
 use itertools::Itertools;
 use rand::Rng;
@@ -51,6 +51,8 @@ fn distances_match_their_peers() {
         ("use = 'l1'\nchannels = 'y'\nsection = [0.5, 1]", "l1_y_t0.5-1", 38.070920),
         ("use = 'l2'\nper_channel = true", "l2_each", 18.212237),
         ("use = 'l2'\ntransforms = 'standardise'", "l2_std", 7.537669),
+        ("use = 'l1'\nmax_steps = 7", "l1_n7", 14.387973),
+        ("use = 'l2'\nper_channel = true\nmax_steps = 100", "l2_n100_each", 18.212237),
     ] {
         let sandbox = waves(keys);
         sandbox.ok("distances");
@@ -85,7 +87,8 @@ fn pls_is_fitted_on_the_training_fold() {
 #[test]
 fn arc_length_forgets_the_pace_and_z_scores_the_participant() {
     let spec = "[[dataset]]\nname = 'd'\nkind = 'curves'\nlayout = 'wide'\npath = 'data.csv'\nparticipant = 'who'\n\
-                [[semi_metrics]]\nuse = 'l1'\ntransforms = 'arc_length'\n[[semi_metrics]]\nuse = 'max'\ntransforms = 'within_participant'";
+                [[semi_metrics]]\nuse = 'l1'\ntransforms = 'arc_length'\n[[semi_metrics]]\nuse = 'max'\ntransforms = 'within_participant'\n\
+                [[semi_metrics]]\nuse = 'max'\ntransforms = 'participant_centred'";
     let rows = (1..=5)
         .map(|top| format!("a,0,0,0,{top}\n"))
         .chain((1..=5).map(|top| format!("b,0,1,1,{}\n", 5 * top)))
@@ -95,8 +98,50 @@ fn arc_length_forgets_the_pace_and_z_scores_the_participant() {
     assert!(sandbox.matrix("out/d/l1_arc.d0.npy")[[4, 5]] < 1e-6);
     let within = sandbox.matrix("out/d/max_within.d0.npy");
     assert!(within[[1, 6]] < 1e-6 && within[[1, 7]] > 0.6);
+    let centred = sandbox.matrix("out/d/max_centred.d0.npy");
+    assert_eq!([centred[[2, 7]], centred[[0, 9]]], [0.0, 12.0]);
     sandbox.write("data.csv", sandbox.read("data.csv") + "c,0,0,0,1\n");
     sandbox.refuses("distances", &["5 trials of each"]);
+}
+
+#[test]
+fn in_clock_time_a_trial_that_has_ended_rests() {
+    let spec = "[[dataset]]\nname = 'd'\nkind = 'curves'\nlayout = 'long'\npath = 'data.csv'\nid = 'id'\ntime = 't'\nchannels = 'x'\nsteps = 5\n\
+                [[semi_metrics]]\nuse = 'l1'\nderivatives = [0, 1]\ntransforms = 'clock_time'";
+    let sandbox = Sandbox::new(spec, "");
+    // At the times 0, 2, 4, 6 and 8, the slow ones are at 0, 2, 4, 6 and 8, with a speed of 1.
+    for (duration, position, speed) in [(4, 2.0 + 4.0 + 2.0, 5.0), (2, 6.0 + 4.0 + 2.0, 9.0)] {
+        sandbox.write(
+            "data.csv",
+            format!("id,t,x\n1,0,0\n1,8,8\n2,0,0\n2,8,8\n3,0,0\n3,{duration},8\n"),
+        );
+        sandbox.ok("distances");
+        let found = ["d0", "d1"]
+            .map(|order| sandbox.matrix(&format!("out/d/l1_clock.{order}.npy"))[[0, 2]]);
+        assert_eq!(found, [position, speed]);
+    }
+}
+
+#[test]
+fn shapelets_and_the_dictionary_find_a_pattern_wherever_it_is_and_in_any_unit() {
+    let spec = "[[dataset]]\nname = 'd'\nkind = 'curves'\nlayout = 'ts'\npath = 'data.csv'\n\
+                [[semi_metrics]]\nuse = ['shapelets', 'dictionary', 'l2']\n[[learner]]\nkind = 'ridge'";
+    let mut rng = rng(3);
+    // The second channel is loud noise. The first has a short ramp, which rises or falls.
+    let case = |row: usize| {
+        let (start, rises) = (rng.gen_range(5..100), row.is_multiple_of(2));
+        let ramp = |step: i32| match step - start {
+            at @ 0..12 => f64::from(if rises { at } else { 11 - at }),
+            _ => 0.0,
+        };
+        let quiet = (0..120).map(|step| ramp(step) + rng.r#gen::<f64>()).join(",");
+        format!("{quiet}:{}:{rises}\n", (0..120).map(|_| rng.gen_range(0..10_000)).join(","))
+    };
+    let sandbox =
+        Sandbox::new(spec, format!("@classLabel true\n@data\n{}", (0..80).map(case).join("")));
+    sandbox.ok("run");
+    let accuracy = |metric: &str| sandbox.score("d", &format!("ridge:{metric}.d0"), "accuracy");
+    assert!(accuracy("shapelets") > 0.95 && accuracy("dictionary") > 0.95 && accuracy("l2") < 0.7);
 }
 
 #[test]
@@ -146,35 +191,4 @@ fn ridge_is_calibrated_with_and_without_landmarks() {
         sandbox.ok("run");
         assert_close(sandbox.score("d", "ridge:max.d0", "brier"), best, 0.015);
     }
-}
-
-#[test]
-fn the_printed_recipe_gives_what_the_default_gives() {
-    for (kind, member) in
-        [("pointer", "ridge:measures_within"), ("curves", "ridge-gaussian:convolutions_z.d0")]
-    {
-        let dataset = DATASET.replace("pointer", kind) + "[folds]\nouter = 3\n";
-        let sandbox = Sandbox::new(&dataset, trials());
-        let recipe =
-            sandbox.ok("check").out.lines().skip_while(|line| !line.starts_with('#')).join("\n");
-        sandbox.ok("run");
-        assert!(
-            sandbox.score("d", "selected", "auc") > 0.95 && sandbox.score("d", member, "auc") > 0.5
-        );
-        let scores = sandbox.read("out/d/scores.csv");
-        sandbox.write("spec.toml", dataset + &recipe);
-        sandbox.ok("run");
-        assert_eq!(sandbox.read("out/d/scores.csv"), scores);
-    }
-}
-
-#[test]
-fn the_default_scores_chance_on_labels_that_mean_nothing() {
-    let coin = |who: usize, trial: usize| rng((who * 8 + trial) as u64).gen_bool(0.5);
-    let data =
-        trials_with(50, |who, trial| (coin(who, trial).to_string(), 60.0 * (trial % 3) as f64));
-    let sandbox = Sandbox::new(DATASET, data);
-    sandbox.ok("run");
-    // 400 rows: a standard error of 0.029.
-    assert_close(sandbox.score("d", "selected", "auc"), 0.5, 0.075);
 }

@@ -3,8 +3,9 @@
 use fearless_simd::{Simd, prelude::*};
 use itertools::{Itertools, izip};
 
-use super::elastic::{Neighbours, band};
-use super::{Scratch, distance, squared_distance, width};
+use super::Scratch;
+use super::elastic::Neighbours;
+use super::gaps::{Gaps, PLAIN, SQUARED};
 use crate::metric::block::Block;
 use crate::numeric::simd::{Floats, Lanes};
 
@@ -24,20 +25,18 @@ pub fn adtw<S: Simd, const WIDTH: usize>(
     (window, penalty): (Option<f64>, f32),
     scratch: &mut Scratch,
 ) -> Lanes {
-    let (width, columns) = (width::<WIDTH>(targets), targets.points());
-    let [cells] = scratch.rows(columns);
-    for (row, point) in query.chunks_exact(width).enumerate() {
-        let band = band(row, query.len() / width, columns, window);
-        let mut near = entering(simd, row, cells, band.start);
-        for (others, cell) in
-            izip!(targets.lanes[band.start * width..].chunks_exact(width), &mut cells[band])
-        {
-            let cost = squared_distance(simd, point, others);
+    let mut gaps = Gaps::<WIDTH, SQUARED>::new(query, targets, window);
+    let [cells] = scratch.rows(targets.points());
+    for nth in 0..gaps.rows {
+        let row = gaps.row(simd, nth);
+        let mut near = entering(simd, nth, cells, row.band.start);
+        for (column, cell) in izip!(row.columns(), &mut cells[row.band.clone()]) {
+            let cost = row.gap(simd, column);
             let from_above = (cell.load(simd) + penalty).min(near.diagonal) + cost;
             near.settle(cell, from_above.min(near.left + (cost + penalty)));
         }
     }
-    cells[columns - 1]
+    cells[cells.len() - 1]
 }
 
 /// Move-split-merge (Stefan, Athitsos and Das 2013), on one channel.
@@ -54,12 +53,13 @@ pub fn msm<S: Simd>(
     fn cost<S: Simd>(above_one: Floats<S>, above_other: Floats<S>, penalty: f32) -> Floats<S> {
         above_one.min(above_other).max(-above_one.max(above_other)).max(0.0) + penalty
     }
-    let [cells] = scratch.rows(targets.lanes.len());
-    for (row, &value) in query.iter().enumerate() {
-        let band = band(row, query.len(), cells.len(), window);
+    let gaps = Gaps::<1, PLAIN>::new(query, targets, window);
+    let [cells] = scratch.rows(targets.points());
+    for (nth, &value) in query.iter().enumerate() {
+        let band = gaps.band(nth);
         let (mut near, rise) = (
-            entering(simd, row, cells, band.start),
-            Floats::splat(simd, value - query[row.saturating_sub(1)]),
+            entering(simd, nth, cells, band.start),
+            Floats::splat(simd, value - query[nth.saturating_sub(1)]),
         );
         let mut previous = targets.lanes[band.start.saturating_sub(1)].load(simd);
         for (other, cell) in izip!(&targets.lanes[band.start..], &mut cells[band]) {
@@ -95,25 +95,19 @@ pub fn twe<S: Simd, const WIDTH: usize>(
     (window, penalty, stiffness): (Option<f64>, f32, f32),
     scratch: &mut Scratch,
 ) -> Lanes {
-    let (width, columns, query) =
-        (width::<WIDTH>(targets), targets.points(), &queries.sequences[lane]);
+    let mut gaps = Gaps::<WIDTH, PLAIN>::new(&queries.sequences[lane], targets, window);
     // A match also pays for the points before it, so a diagonal neighbour comes with its own gap.
-    let [cells, for_match] = scratch.rows(columns);
-    for (row, point) in query.chunks_exact(width).enumerate() {
-        let band = band(row, query.len() / width, columns, window);
-        let (mut near, skip) = (
-            entering(simd, row, for_match, band.start),
-            queries.prepared[row].0[lane] + penalty + stiffness,
-        );
-        let mut offset = Floats::splat(simd, band.start as f32 - row as f32);
-        let others = izip!(
-            targets.lanes[band.start * width..].chunks_exact(width),
-            &targets.prepared[band.start..]
-        );
-        for ((others, step), cell, kept) in
-            izip!(others, &mut cells[band.clone()], &mut for_match[band])
+    let [cells, for_match] = scratch.rows(targets.points());
+    for nth in 0..gaps.rows {
+        let row = gaps.row(simd, nth);
+        let (band, skip) = (row.band.clone(), queries.prepared[nth].0[lane] + penalty + stiffness);
+        let mut near = entering(simd, nth, for_match, band.start);
+        let mut offset = Floats::splat(simd, band.start as f32 - nth as f32);
+        let columns = izip!(row.columns(), &targets.prepared[band.start..]);
+        for ((column, step), cell, kept) in
+            izip!(columns, &mut cells[band.clone()], &mut for_match[band])
         {
-            let gap = distance::<S, WIDTH>(simd, point, others) + offset.abs() * stiffness;
+            let gap = row.gap(simd, column) + offset.abs() * stiffness;
             let from_above = (near.diagonal + gap).min(cell.load(simd) + skip);
             let value = from_above.min(near.left + (step.load(simd) + (penalty + stiffness)));
             near = Neighbours { left: value, diagonal: kept.load(simd) };
@@ -121,5 +115,5 @@ pub fn twe<S: Simd, const WIDTH: usize>(
             offset += 1.0;
         }
     }
-    cells[columns - 1]
+    cells[cells.len() - 1]
 }

@@ -1,11 +1,10 @@
 //! Distances that sweep the grid of all pairs of points, one row at a time.
 
-use std::ops::Range;
-
 use fearless_simd::{Simd, prelude::*};
 use itertools::izip;
 
-use super::{Scratch, distance, squared_distance, width};
+use super::Scratch;
+use super::gaps::{Gaps, PLAIN, SQUARED};
 use crate::metric::block::Block;
 use crate::numeric::simd::{Floats, Lanes};
 
@@ -39,17 +38,6 @@ impl<S: Simd> Neighbours<S> {
     }
 }
 
-/// The columns that a warping path may visit in a row. The band widens by the difference in
-/// length, so there is always a path.
-#[inline(always)]
-pub fn band(row: usize, rows: usize, columns: usize, window: Option<f64>) -> Range<usize> {
-    let Some(share) = window else { return 0..columns };
-    let radius = (share * rows.max(columns) as f64) as usize;
-    let (before, after) =
-        (radius + rows.saturating_sub(columns), radius + columns.saturating_sub(rows));
-    row.saturating_sub(before)..columns.min(row + after + 1)
-}
-
 #[inline(always)]
 pub fn dtw<S: Simd, const WIDTH: usize>(
     simd: S,
@@ -58,30 +46,29 @@ pub fn dtw<S: Simd, const WIDTH: usize>(
     window: Option<f64>,
     scratch: &mut Scratch,
 ) -> Lanes {
-    let (width, columns) = (width::<WIDTH>(targets), targets.points());
-    let [cells, costs] = scratch.rows(columns);
+    let mut gaps = Gaps::<WIDTH, PLAIN>::new(query, targets, window);
+    let [cells, costs] = scratch.rows(targets.points());
     let mut previous: &[f32] = &[];
-    for (row, point) in query.chunks_exact(width).enumerate() {
-        let band = band(row, query.len() / width, columns, window);
-        let mut neighbours = Neighbours::entering(simd, row, cells, band.start);
-        if point == previous && window.is_none() {
+    for nth in 0..gaps.rows {
+        let row = gaps.row(simd, nth);
+        let mut neighbours = Neighbours::entering(simd, nth, cells, row.band.start);
+        if row.point == previous && window.is_none() {
             // A resting pointer repeats its position, and so the last row's square roots.
             for (cell, cost) in izip!(&mut *cells, &*costs) {
                 neighbours.warp(cell, cost.load(simd));
             }
         } else {
-            let others = targets.lanes[band.start * width..].chunks_exact(width);
-            for (cell, kept, others) in
-                izip!(&mut cells[band.clone()], &mut costs[band.clone()], others)
+            for (cell, kept, column) in
+                izip!(&mut cells[row.band.clone()], &mut costs[row.band.clone()], row.columns())
             {
-                let cost = distance::<S, WIDTH>(simd, point, others);
+                let cost = row.gap(simd, column);
                 *kept = cost.into();
                 neighbours.warp(cell, cost);
             }
         }
-        previous = point;
+        previous = row.point;
     }
-    cells[columns - 1]
+    cells[cells.len() - 1]
 }
 
 #[inline(always)]
@@ -91,39 +78,15 @@ pub fn discrete_frechet<S: Simd, const WIDTH: usize>(
     targets: &Block,
     scratch: &mut Scratch,
 ) -> Lanes {
-    let width = width::<WIDTH>(targets);
+    let mut gaps = Gaps::<WIDTH, SQUARED>::new(query, targets, None);
     let [cells] = scratch.rows(targets.points());
-    for (row, point) in query.chunks_exact(width).enumerate() {
-        let mut neighbours = Neighbours::entering(simd, row, cells, 0);
-        for (cell, others) in izip!(&mut *cells, targets.lanes.chunks_exact(width)) {
+    for nth in 0..gaps.rows {
+        let (row, mut neighbours) =
+            (gaps.row(simd, nth), Neighbours::entering(simd, nth, cells, 0));
+        for (cell, column) in izip!(&mut *cells, row.columns()) {
             let best = neighbours.diagonal.min(cell.load(simd)).min(neighbours.left);
-            neighbours.settle(cell, best.max(squared_distance(simd, point, others)));
+            neighbours.settle(cell, best.max(row.gap(simd, column)));
         }
     }
     cells[cells.len() - 1].load(simd).sqrt().into()
-}
-
-#[inline(always)]
-pub fn hausdorff<S: Simd, const WIDTH: usize>(
-    simd: S,
-    query: &[f32],
-    targets: &Block,
-    scratch: &mut Scratch,
-) -> Lanes {
-    let width = width::<WIDTH>(targets);
-    let [to_query] = scratch.rows(targets.points());
-    let mut farthest = Floats::splat(simd, 0.0);
-    for point in query.chunks_exact(width) {
-        let mut to_target = Floats::splat(simd, f32::INFINITY);
-        for (nearest, others) in izip!(&mut *to_query, targets.lanes.chunks_exact(width)) {
-            let squared = squared_distance(simd, point, others);
-            to_target = to_target.min(squared);
-            *nearest = nearest.load(simd).min(squared).into();
-        }
-        farthest = farthest.max(to_target);
-    }
-    for nearest in to_query {
-        farthest = farthest.max(nearest.load(simd));
-    }
-    farthest.sqrt().into()
 }

@@ -11,6 +11,26 @@ use crate::numeric::simd::{Floats, LANES, Lanes};
 
 const WORD: usize = 32;
 
+/// For each symbol and word, the places where each string has that symbol, as bits. Each symbol
+/// ends in a spare word.
+pub fn places(block: &Block) -> Vec<Lanes> {
+    let largest =
+        block.sequences.iter().flatten().fold(0.0, |largest, &symbol| symbol.max(largest));
+    let words = words(block);
+    let mut places = vec![Lanes::default(); (1 + largest as usize) * words];
+    let bits: &mut [[u32; LANES]] = bytemuck::cast_slice_mut(&mut places);
+    for (place, symbols) in block.lanes.iter().enumerate() {
+        for (lane, &symbol) in symbols.0.iter().enumerate() {
+            bits[symbol as usize * words + place / WORD][lane] |= 1 << (place % WORD);
+        }
+    }
+    places
+}
+
+fn words(block: &Block) -> usize {
+    block.lanes.len().div_ceil(WORD) + 1
+}
+
 #[inline(always)]
 pub fn tile<S: Simd>(simd: S, queries: &Block, targets: &Block) -> Tile {
     // What all the strings begin or end with costs nothing. Trajectories begin alike for long.
@@ -20,23 +40,23 @@ pub fn tile<S: Simd>(simd: S, queries: &Block, targets: &Block) -> Tile {
     {
         (own, others) = (own_rest, others_rest);
     }
+    let skipped = queries.lanes.len() - own.len();
     while let ([own_rest @ .., a], [others_rest @ .., b]) = (own, others)
         && agree(simd, a, b)
     {
         (own, others) = (own_rest, others_rest);
     }
     let (length, zero) = (own.len(), u32x16::splat(simd, 0));
-    let (own, others) = (symbols(simd, own), symbols(simd, others));
-    let mut largest = zero;
-    for &symbols in own.iter().chain(&others) {
-        largest = largest.max(symbols);
-    }
-    // For each word and symbol, the places where each target has that symbol.
-    let alphabet = 1 + largest.reduce_max() as usize;
+    let (own, words) = (symbols(simd, own), words(targets));
+    // For each word of what is left and each symbol, the places where each target has that symbol.
+    let alphabet = queries.prepared.len().max(targets.prepared.len()) / words;
     let mut places = vec![zero; length.div_ceil(WORD) * alphabet];
-    for (places, word) in places.chunks_exact_mut(alphabet).zip(others.chunks(WORD)) {
-        for (place, symbols) in word.iter().enumerate() {
-            (0..LANES).for_each(|lane| places[symbols[lane] as usize][lane] |= 1 << place);
+    for (word, places) in places.chunks_exact_mut(alphabet).enumerate() {
+        let (at, shift) = (word + skipped / WORD, (skipped % WORD) as u32);
+        for (places, whole) in izip!(places, targets.prepared.chunks_exact(words)) {
+            let low: u32x16<S> = whole[at].load(simd).bitcast();
+            let high: u32x16<S> = whole[at + 1].load(simd).bitcast();
+            *places = (low >> shift) | ((high << 1) << (31 - shift));
         }
     }
     let top_row = [Change { rises: zero + 1, falls: zero }; 2];

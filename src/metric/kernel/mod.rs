@@ -7,6 +7,8 @@ mod correlation;
 mod edit;
 mod elastic;
 mod frechet;
+mod gaps;
+mod hausdorff;
 mod levenshtein;
 mod lockstep;
 mod srv;
@@ -14,6 +16,7 @@ mod srv;
 mod tests;
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::block::Block;
@@ -58,6 +61,7 @@ macro_rules! with_width {
         match $width {
             1 => dispatch!($level, simd => $($kernel)::+::<_, 1>(simd, $($argument),*)),
             2 => dispatch!($level, simd => $($kernel)::+::<_, 2>(simd, $($argument),*)),
+            3 => dispatch!($level, simd => $($kernel)::+::<_, 3>(simd, $($argument),*)),
             _ => dispatch!($level, simd => $($kernel)::+::<_, 0>(simd, $($argument),*)),
         }
     };
@@ -70,9 +74,13 @@ impl Kernel {
         matches!(self, Self::Levenshtein | Self::Hamming)
     }
 
-    /// Whether repeating a point changes no distance.
-    pub fn ignores_repeats(self) -> bool {
-        matches!(self, Self::Frechet | Self::DiscreteFrechet | Self::Hausdorff)
+    /// The sequence in the form that is quickest, with the same distances.
+    pub fn arrange(self, sequence: Vec<f32>, width: usize) -> Vec<f32> {
+        match self {
+            Self::Frechet | Self::DiscreteFrechet => without_repeats(&sequence, width),
+            Self::Hausdorff => hausdorff::scatter(&without_repeats(&sequence, width), width),
+            _ => sequence,
+        }
     }
 
     /// A key to sort sequences by, because a block of like ones is quicker: it takes as long as its
@@ -122,6 +130,7 @@ impl Kernel {
             Self::Correlation => with_width!(level, block.width, correlation::prepare(&block)),
             Self::Frechet => dispatch!(level, _ => frechet::prepare(&block)),
             Self::Twe { .. } => edit::step_lengths(&block),
+            Self::Levenshtein => levenshtein::places(&block),
             _ => return block,
         };
         Block { prepared, ..block }
@@ -175,7 +184,7 @@ impl Kernel {
                 with_width!(level, width, elastic::discrete_frechet(query, targets, &mut scratch))
             }),
             Self::Hausdorff => by_query(&mut |query, _| {
-                with_width!(level, width, elastic::hausdorff(query, targets, &mut scratch))
+                with_width!(level, width, hausdorff::distance(query, targets))
             }),
         };
         let mut tiles: Vec<Tile> = targets.iter().map(tile).collect();
@@ -184,6 +193,12 @@ impl Kernel {
         }
         tiles
     }
+}
+
+/// The sequence without the points that repeat the one before; but at least two points.
+fn without_repeats(sequence: &[f32], width: usize) -> Vec<f32> {
+    let distinct = sequence.chunks_exact(width).dedup().flatten().copied().collect_vec();
+    if distinct.len() == width { distinct.repeat(2) } else { distinct }
 }
 
 /// Rows of a dynamic programme, kept from pair to pair so that none is allocated twice.

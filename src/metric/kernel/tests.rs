@@ -88,7 +88,8 @@ fn fast(kernel: Kernel, a: &Points, b: &Points) -> f64 {
     let on = |level| {
         let block = |points: &Points| {
             let sequence = points.iter().flatten().map(|&value| value as f32).collect();
-            kernel.prepare(level, Block::new(vec![sequence], points[0].len()))
+            let width = points[0].len();
+            kernel.prepare(level, Block::new(vec![kernel.arrange(sequence, width)], width))
         };
         kernel.band(level, &block(a), &[block(b)])[0][0].0[0]
     };
@@ -140,6 +141,27 @@ proptest! {
     fn symbol_kernels_match_their_definitions((a, b) in pair(true, 140, 1)) {
         agrees(Kernel::Levenshtein, &a, &b);
         agrees(Kernel::Hamming, &a, &b);
+    }
+
+    #[test]
+    fn a_shared_beginning_of_any_length_costs_no_edit((a, b) in pair(true, 80, 1), shared in 0..100usize) {
+        // A full block, since a spare lane begins otherwise.
+        let block = |points: &Points| {
+            let string = std::iter::repeat_n(3.0, shared).chain(points.iter().map(|point| point[0] as f32));
+            Kernel::Levenshtein.prepare(Level::new(), Block::new(vec![string.collect(); LANES], 1))
+        };
+        let found = Kernel::Levenshtein.band(Level::new(), &block(&a), &[block(&b)])[0][0].0[0];
+        prop_assert_eq!(f64::from(found), plain(Kernel::Levenshtein, &a, &b));
+    }
+
+    #[test]
+    fn channels_of_zeros_change_no_elastic_distance((a, b) in pair(true, 30, 2)) {
+        let wider = |points: &Points| points.iter().map(|point| [&point[..], &[0.0; 3]].concat()).collect();
+        for window in [None, Some(0.15)] {
+            for kernel in [Kernel::Adtw { window, penalty: 0.5 }, Kernel::Twe { window, penalty: 0.5, stiffness: 0.1 }] {
+                prop_assert_eq!(fast(kernel, &wider(&a), &wider(&b)), fast(kernel, &a, &b));
+            }
+        }
     }
 
     #[test]

@@ -3,15 +3,14 @@
 //! With B the inverse of the penalised similarities among all rows, a fit on the rows T predicts
 //! -(B_SS)⁻¹ B_ST y_T for the other rows S. That reads the labels of T alone, and S is small.
 
-use itertools::Itertools;
-use ndarray::{Array2, s};
+use itertools::{Itertools, izip};
+use ndarray::{Array2, Axis};
 use rayon::prelude::*;
 
-use super::{Expansion, Kernel, factor, targets};
-use crate::learn::Problem;
+use super::{Expansion, Kernel, factor, upper_triangle};
+use crate::learn::{Problem, class_shares};
 use crate::metric::Matrix;
 use crate::numeric::linear::gram;
-use crate::numeric::stats::add_scaled;
 
 /// For each penalty: the one that was used, and each problem's scores for all rows of the matrix.
 pub fn scores(
@@ -41,46 +40,27 @@ fn of_problem(
     problem: &Problem,
 ) -> Array2<f32> {
     let mut scores = Array2::zeros((matrix.size(), problem.classes));
-    for ward in problem.wards() {
+    let whole = sums_by_class(inverse, problem, 0..problem.train.len());
+    let left_out = problem.splits.iter().map(|split| &split.held[..]).chain([&[][..]]);
+    for (ward, held) in problem.wards().zip(left_out) {
+        // B y, with y = 0 outside the training rows: the rows of B summed by class, less the shares.
+        let mut weighted = &whole - sums_by_class(inverse, problem, held.iter().copied());
+        let total = weighted.sum_axis(Axis(0));
+        for (mut own, share) in
+            izip!(weighted.rows_mut(), class_shares(&ward.labels, ward.classes, 1))
+        {
+            own.scaled_add(-share, &total);
+        }
         let (inside, beyond): (Vec<usize>, Vec<usize>) =
             ward.test.iter().partition(|&&row| row < inverse.nrows());
-        let (targets, mut weighted) =
-            (targets(&ward.labels, ward.classes), Array2::zeros((ward.classes, inverse.nrows())));
-        // B y, with y = 0 outside the training rows: the rows of B summed by class, less the shares.
-        let (shares, mut total) = (targets.row(0).to_owned(), vec![0.0; inverse.nrows()]);
-        for (&row, &label) in ward.train.iter().zip(&ward.labels) {
-            add_scaled(
-                weighted.row_mut(label).into_slice().expect("contiguous"),
-                inverse.row(row).to_slice().expect("contiguous"),
-                1.0,
-            );
-        }
-        weighted
-            .rows()
-            .into_iter()
-            .for_each(|own| add_scaled(&mut total, own.to_slice().expect("contiguous"), 1.0));
-        for (class, own) in weighted.rows_mut().into_iter().enumerate() {
-            add_scaled(
-                own.into_slice().expect("contiguous"),
-                &total,
-                shares[class] - f64::from(class == ward.labels[0]),
-            );
-        }
-
         if !inside.is_empty() {
             let others = (0..inverse.nrows())
                 .filter(|row| ward.train.binary_search(row).is_err())
                 .collect_vec();
-            let square = Array2::from_shape_fn((others.len(), others.len()), |(a, b)| {
-                if a <= b { inverse[[others[a], others[b]]] } else { 0.0 }
-            });
-            let right_sides = Array2::from_shape_fn((others.len(), ward.classes), |(a, class)| {
-                -weighted[[class, others[a]]]
-            });
-            let predicted = factor(&square, 1e-13 * square[[0, 0]], &right_sides).0.solutions();
+            let predicted = predict(inverse, &weighted, &others);
             for row in inside {
                 let at = others.partition_point(|&other| other < row);
-                scores.row_mut(row).assign(&predicted.slice(s![.., at]).mapv(|score| score as f32));
+                scores.row_mut(row).assign(&predicted.column(at).mapv(|score| score as f32));
             }
         }
         // The rows of a test file lie beyond B, which then is the training rows' own inverse.
@@ -92,4 +72,30 @@ fn of_problem(
         }
     }
     scores
+}
+
+/// The rows of B at some positions among a problem's training rows, summed by class.
+fn sums_by_class(
+    inverse: &Array2<f64>,
+    problem: &Problem,
+    positions: impl Iterator<Item = usize>,
+) -> Array2<f64> {
+    let mut sums = Array2::zeros((problem.classes, inverse.ncols()));
+    for position in positions {
+        sums.row_mut(problem.labels[position])
+            .scaled_add(1.0, &inverse.row(problem.train[position]));
+    }
+    sums
+}
+
+/// The scores of all the rows that a fit leaves out, from its B y: classes by those rows.
+fn predict(inverse: &Array2<f64>, weighted: &Array2<f64>, others: &[usize]) -> Array2<f64> {
+    let square = upper_triangle(others, |row| {
+        let row = inverse.row(row).to_slice().expect("rows are contiguous");
+        |other| row[other]
+    });
+    let right_sides = Array2::from_shape_fn((others.len(), weighted.nrows()), |(at, class)| {
+        -weighted[[class, others[at]]]
+    });
+    factor(&square, 1e-13 * square[[0, 0]], &right_sides).0.solutions()
 }

@@ -48,10 +48,22 @@ impl Kernel {
 
     /// The similarities between some rows.
     fn among(self, matrix: &Matrix, rows: &[usize]) -> Array2<f64> {
-        Array2::from_shape_fn((rows.len(), rows.len()), |(a, b)| {
-            if a <= b { self.of(matrix.get(rows[a], rows[b])) } else { 0.0 }
-        })
+        upper_triangle(rows, |row| move |other| self.of(matrix.get(row, other)))
     }
+}
+
+/// A square with a value for each of some rows and each from it on, and with zeros below.
+fn upper_triangle<F: Fn(usize) -> f64>(rows: &[usize], of_row: impl Fn(usize) -> F) -> Array2<f64> {
+    let mut square = Array2::zeros((rows.len(), rows.len()));
+    for (at, values) in square.rows_mut().into_iter().enumerate() {
+        let (value_of, values) =
+            (of_row(rows[at]), values.into_slice().expect("rows are contiguous"));
+        values[at..]
+            .iter_mut()
+            .zip(&rows[at..])
+            .for_each(|(value, &other)| *value = value_of(other));
+    }
+    square
 }
 
 /// The scores of a new row are sums of its similarities to some training rows.

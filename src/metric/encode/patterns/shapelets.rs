@@ -109,11 +109,13 @@ impl Bank {
 
     #[inline(always)]
     fn nearest<S: Simd>(&self, simd: S, windows: &[Vec<[f32; TAPS]>]) -> Lanes {
+        let channels =
+            self.channels.iter().map(|(at, shapes)| (shapes, &windows[*at][..])).collect_vec();
         let mut least = Floats::splat(simd, f32::INFINITY);
-        for start in 0..windows[self.channels[0].0].len() {
+        for start in 0..channels[0].1.len() {
             let mut sum = Floats::splat(simd, 0.0);
-            for (channel, shapes) in &self.channels {
-                for (shapes, &value) in izip!(shapes, &windows[*channel][start]) {
+            for &(shapes, windows) in &channels {
+                for (shapes, &value) in izip!(shapes, &windows[start]) {
                     let difference = shapes.load(simd) - value;
                     sum += difference * difference;
                 }
