@@ -1,6 +1,7 @@
 """The default recipes beside their peers, on the same folds or test file."""
 
 import sys
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
@@ -136,5 +137,6 @@ PARTS: dict[str, Callable[[], None]] = {
 }
 
 if __name__ == "__main__":
+    warnings.filterwarnings("ignore", "The number of unique classes")
     for part in sys.argv[1:] or PARTS:
         PARTS[part]()

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::ensembles::Ensembles;
-use super::{Design, Ensemble, Matrices, Protocol, SELECTED, Study, weak};
+use super::{Design, Ensemble, Protocol, SELECTED, Study, weak};
 use crate::curve::{Frame, Observations};
 use crate::learn::Probabilities;
 use crate::learn::stack::{Inputs, Stack};
@@ -55,13 +55,13 @@ impl Study<'_> {
         let members = &rounds[0].selections[chosen].best().members;
         let used =
             members.iter().map(|&member| experiment.weak[member].metric).unique().collect_vec();
-        let matrices = Matrices::new(data, &experiment.metrics);
+        let matrices = self.matrices();
         let fit = |&member: &usize| {
             let (weak, metric) =
                 (&experiment.weak[member], &experiment.metrics[experiment.weak[member].metric]);
             let matrix = || {
                 if metric.reads_labels() {
-                    metric.matrix(data, Some(problem.supervision()), &|_| {})
+                    metric.matrix_in(matrices.shape(), data, Some(problem.supervision()), &|_| {})
                 } else {
                     matrices.fetch(weak.metric, 0, work)
                 }

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use crate::Result;
 use crate::cache::{Key, Shelf};
 use crate::curve::Observations;
-use crate::metric::{Matrix, SemiMetric};
+use crate::metric::{Matrix, SemiMetric, Shape};
 use crate::work::Work;
 
 /// Matrices are held together while they take no more than this many bytes.
@@ -18,12 +18,22 @@ const BATCH_BYTES: usize = 64 << 20;
 pub struct Matrices<'a> {
     data: &'a Observations,
     metrics: &'a [SemiMetric],
+    shape: Shape,
     keys: Vec<Key>,
 }
 
 impl<'a> Matrices<'a> {
-    /// Names each matrix by the part of the data that it depends on. Computes none.
+    /// The matrices of all pairs.
     pub fn new(data: &'a Observations, metrics: &'a [SemiMetric]) -> Self {
+        Self::in_shape(Shape::whole(data.rows()), data, metrics)
+    }
+
+    /// Names each matrix by the part of the data that it depends on. Computes none.
+    pub(super) fn in_shape(
+        shape: Shape,
+        data: &'a Observations,
+        metrics: &'a [SemiMetric],
+    ) -> Self {
         let digest = |order: usize| {
             let is_used = metrics.iter().any(|metric| metric.derivative == Some(order));
             let curves = data.derivatives[order].as_standard_layout();
@@ -34,19 +44,19 @@ impl<'a> Matrices<'a> {
         let derivatives: Vec<_> = (0..data.derivatives.len()).into_par_iter().map(digest).collect();
         let key = |metric: &SemiMetric| {
             let curves = metric.derivative.and_then(|order| derivatives.get(order));
-            Key::new(Shelf::Matrices, &(metric.definition(data), curves, data.training_rows))
+            Key::new(Shelf::Matrices, &(metric.definition(data), curves, data.training_rows, shape))
         };
-        Self { data, metrics, keys: metrics.iter().map(key).collect() }
+        Self { data, metrics, shape, keys: metrics.iter().map(key).collect() }
     }
 
-    /// The bytes of one matrix of this many rows.
-    pub fn bytes(rows: usize) -> usize {
-        Matrix::pairs(rows) * size_of::<f32>()
+    /// The pairs that each matrix holds.
+    pub fn shape(&self) -> Shape {
+        self.shape
     }
 
-    /// How many matrices of this many rows are held at once.
-    pub fn batch_size(rows: usize) -> usize {
-        (BATCH_BYTES / Self::bytes(rows).max(1)).max(1)
+    /// How many matrices of a shape are held at once.
+    pub fn batch_size(shape: Shape) -> usize {
+        (BATCH_BYTES / shape.bytes().max(1)).max(1)
     }
 
     pub(super) fn key(&self, metric: usize) -> Key {
@@ -67,7 +77,7 @@ impl<'a> Matrices<'a> {
         work: &Work,
         visit: impl Fn(usize, &Matrix) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let pairs = Matrix::pairs(self.data.rows()) as u64;
+        let pairs = self.shape.pairs() as u64;
         let cost = |&metric: &usize| {
             if work.cache.has(self.keys[metric]) { 1 } else { self.metrics[metric].cost(self.data) }
         };
@@ -77,7 +87,7 @@ impl<'a> Matrices<'a> {
         work.progress.begin(&format!("distances and {stage}"), steps);
         work.record(|ledger| ledger.matrices_cached += (self.metrics.len() - wanted.len()) as u64);
         let mut visited = Vec::new();
-        for batch in costs.chunks(Self::batch_size(self.data.rows())) {
+        for batch in costs.chunks(Self::batch_size(self.shape)) {
             let batch = batch.par_iter().with_max_len(1);
             let fetch = |&(metric, cost): &(usize, u64)| self.fetch(metric, cost, work);
             let matrices: Vec<Matrix> =
@@ -93,23 +103,19 @@ impl<'a> Matrices<'a> {
     }
 
     pub(super) fn fetch(&self, metric: usize, cost: u64, work: &Work) -> Result<Matrix> {
-        let (key, rows) = (self.keys[metric], self.data.rows());
-        let left = AtomicU64::new(Matrix::pairs(rows) as u64);
+        let (key, shape) = (self.keys[metric], self.shape);
+        let left = AtomicU64::new(shape.pairs() as u64);
         let advance = |pairs: u64| {
             left.fetch_sub(pairs, Ordering::Relaxed);
             work.progress.advance(pairs * cost);
         };
-        let matrix = match work
-            .cache
-            .read(key)
-            .and_then(|values| Matrix::from_triangle(rows, values).ok())
-        {
+        let matrix = match work.cache.read(key).and_then(|values| Matrix::new(shape, values).ok()) {
             Some(matrix) => {
                 work.record(|ledger| ledger.matrices_cached += 1);
                 matrix
             }
             None => {
-                let matrix = self.metrics[metric].matrix(self.data, None, &advance)?;
+                let matrix = self.metrics[metric].matrix_in(shape, self.data, None, &advance)?;
                 work.cache.write(key, matrix.triangle())?;
                 work.record(|ledger| ledger.matrices_computed += 1);
                 matrix

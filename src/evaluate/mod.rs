@@ -23,6 +23,7 @@ use crate::curve::{Frame, Observations};
 use crate::dataset::Labels;
 use crate::learn::weak::Setting;
 use crate::learn::{Probabilities, class_shares};
+use crate::metric::Shape;
 use crate::numeric::stats::first_best;
 use crate::work::Work;
 pub use classifier::{Classifier, Prediction, Predictor};
@@ -129,7 +130,16 @@ impl Outcome {
     }
 }
 
-impl Study<'_> {
+impl<'a> Study<'a> {
+    /// The matrices that the weak learners work on.
+    pub fn matrices(self) -> Matrices<'a> {
+        Matrices::in_shape(
+            Shape::for_learning(self.observations),
+            self.observations,
+            &self.experiment.metrics,
+        )
+    }
+
     /// Tunes, selects, predicts and scores under each of the protocols. With `looks_inside`, the
     /// first outcome has its [`Insight`].
     pub fn evaluate(
@@ -148,12 +158,7 @@ impl Study<'_> {
 
     /// How many weak learners are tuned already for every seed and protocol.
     pub fn cached_learners(self, protocols: &[Protocol], work: &Work) -> usize {
-        weak::cached(
-            self,
-            protocols,
-            &Matrices::new(self.observations, &self.experiment.metrics),
-            work,
-        )
+        weak::cached(self, protocols, &self.matrices(), work)
     }
 
     fn outcome(

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rand::seq::SliceRandom;
 
-use super::{Design, FoldSettings, Matrices, Protocol, SELECTED, Score, Scores, Study};
+use super::{Design, FoldSettings, Protocol, SELECTED, Score, Scores, Study};
 use crate::Result;
 use crate::cache::{Key, Shelf};
 use crate::dataset::{Labels, Row};
@@ -31,7 +31,7 @@ impl<'a> Permutations<'a> {
         labels: &'a Labels,
     ) -> Self {
         let (experiment, data) = (study.experiment, study.observations);
-        let matrices = Matrices::new(data, &experiment.metrics);
+        let matrices = study.matrices();
         let weak = experiment
             .weak
             .iter()

@@ -9,7 +9,7 @@ use super::{Experiment, Matrices, Permutations, Protocol, Study, weak};
 use crate::Result;
 use crate::cache::{Key, Shelf};
 use crate::dataset::Labels;
-use crate::metric::{Index, Matrix};
+use crate::metric::Index;
 use crate::work::Work;
 
 /// Roughly what one row of one tree takes, in seconds.
@@ -65,7 +65,7 @@ impl Tasks<'_> {
     pub fn missing(&self, block_seconds: f64, work: &Work) -> Vec<(Task, f64)> {
         let Study { experiment, observations: data, design, .. } = self.study;
         let (per_nanosecond, problems) =
-            (Matrix::pairs(data.rows()) as f64 * 1e-9, design.problems.len());
+            (self.matrices.shape().pairs() as f64 * 1e-9, design.problems.len());
         let tuning = per_nanosecond * (weak::COST_PER_PROBLEM * problems as u64) as f64;
         let mut all = Vec::new();
         for (metric, learners) in
@@ -202,7 +202,7 @@ impl Tasks<'_> {
         work: &Work,
     ) -> Result<Vec<Vec<f32>>> {
         work.cache.remember(self.key(Task::Block { metric, nth, blocks }), || {
-            Ok(index.piece((nth, blocks)))
+            Ok(index.piece(self.matrices.shape(), (nth, blocks)))
         })
     }
 
@@ -214,7 +214,10 @@ impl Tasks<'_> {
         let index = self.index(metric)?;
         let pieces =
             (0..blocks).map(|nth| self.block(&index, metric, (nth, blocks), work)).try_collect()?;
-        work.cache.write(self.matrices.key(metric), index.join(pieces).triangle())?;
+        work.cache.write(
+            self.matrices.key(metric),
+            index.join(self.matrices.shape(), pieces).triangle(),
+        )?;
         (0..blocks)
             .for_each(|nth| work.cache.forget(self.key(Task::Block { metric, nth, blocks })));
         Ok(())

@@ -60,7 +60,7 @@ pub fn cached(study: Study, protocols: &[Protocol], matrices: &Matrices, work: &
 /// For each protocol, a candidate for each of the experiment's weak learners.
 pub fn tune(study: Study, protocols: &[Protocol], work: &Work) -> Result<Vec<Vec<Candidate>>> {
     let (weak, data) = (&study.experiment.weak, study.observations);
-    let matrices = work.timed("distances", || Matrices::new(data, &study.experiment.metrics));
+    let matrices = work.timed("distances", || study.matrices());
     let jobs = jobs(study, protocols, &matrices);
     let mut results: Vec<Option<Vec<Tuned>>> = work
         .timed("weak_learners", || jobs.par_iter().map(|job| work.cache.get(job.key)).collect());
@@ -94,7 +94,9 @@ pub fn tune(study: Study, protocols: &[Protocol], work: &Work) -> Result<Vec<Vec
         open[metric].iter().map(|&job| (&study.experiment.metrics[*metric], job))
     }) {
         let Job { weak: position, objective, problems, key } = jobs[job];
-        let matrix = |ward: &Problem| metric.matrix(data, Some(ward.supervision()), &|_| {});
+        let matrix = |ward: &Problem| {
+            metric.matrix_in(matrices.shape(), data, Some(ward.supervision()), &|_| {})
+        };
         let tune = |problem| {
             weak[position].learner.tune_refitting(matrix, data.training_rows, problem, objective)
         };

@@ -7,7 +7,7 @@ use ndarray::{ArrayView2, Axis};
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
-use super::Matrix;
+use super::{Matrix, Shape};
 use crate::curve::Observations;
 use crate::{Error, Result};
 
@@ -47,10 +47,17 @@ impl Custom {
         }
     }
 
-    pub fn matrix(&self, derivative: Option<usize>, data: &Observations) -> Result<Matrix> {
+    pub fn matrix(
+        &self,
+        shape: Shape,
+        derivative: Option<usize>,
+        data: &Observations,
+    ) -> Result<Matrix> {
         let (name, distance) = match self {
             Self::Matrix(matrix, _) => {
-                return Matrix::from_triangle(data.rows(), matrix.triangle().to_vec());
+                let rows = (0..matrix.size())
+                    .flat_map(|row| matrix.stored(row).iter().take(shape.columns));
+                return Matrix::new(shape, rows.copied().collect());
             }
             Self::Function(name, distance) => (name, distance),
         };
@@ -60,11 +67,11 @@ impl Custom {
         };
         let triangle: Vec<f32> = (0..data.rows())
             .into_par_iter()
-            .flat_map_iter(|a| (0..a).map(move |b| between(a, b)))
+            .flat_map_iter(|a| (0..shape.length(a)).map(move |b| between(a, b)))
             .collect();
         match triangle.iter().find(|distance| !(0.0..f32::INFINITY).contains(*distance)) {
             Some(wrong) => Err(Error::input(format!("`{name}` gave the distance {wrong}"))),
-            None => Matrix::from_triangle(data.rows(), triangle),
+            None => Matrix::new(shape, triangle),
         }
     }
 }

@@ -4,11 +4,11 @@ use itertools::Itertools;
 use ndarray::{Array2, Array3, ArrayView3, Axis, s};
 use serde::{Deserialize, Serialize};
 
-use super::Matrix;
 use super::encode::{Encoder, Encoding, Points, Standardiser, Supervision};
 use super::kernel::Kernel;
 use super::packed::{Packed, Scale};
 use super::view::{Scales, Transform, View};
+use super::{Matrix, Shape};
 use crate::curve::Observations;
 use crate::curve::personalise::{FEWEST_TRIALS, centred, z_scores};
 use crate::{Error, Result};
@@ -116,23 +116,26 @@ pub struct Index {
 }
 
 impl Index {
-    pub(super) fn matrix(self, advance: &(dyn Fn(u64) + Sync)) -> Matrix {
+    pub(super) fn matrix(self, shape: Shape, advance: &(dyn Fn(u64) + Sync)) -> Matrix {
         let count = self.parts.len() as u64;
         let matrices = self.parts.into_iter().map(|(packed, _)| {
-            packed.join([packed.piece((0, 1), &|pairs| advance(pairs / count))].into_iter())
+            packed.join(
+                shape,
+                [packed.piece(shape, (0, 1), &|pairs| advance(pairs / count))].into_iter(),
+            )
         });
         matrices.reduce(Matrix::plus).expect("there is a channel")
     }
 
     /// One of several pieces of the matrix, which other machines can share.
-    pub(crate) fn piece(&self, nth_of: (usize, usize)) -> Vec<Vec<f32>> {
-        self.parts.iter().map(|(packed, _)| packed.piece(nth_of, &|_| {})).collect()
+    pub(crate) fn piece(&self, shape: Shape, nth_of: (usize, usize)) -> Vec<Vec<f32>> {
+        self.parts.iter().map(|(packed, _)| packed.piece(shape, nth_of, &|_| {})).collect()
     }
 
     /// The matrix, from all its pieces in order.
-    pub(crate) fn join(&self, mut pieces: Vec<Vec<Vec<f32>>>) -> Matrix {
+    pub(crate) fn join(&self, shape: Shape, mut pieces: Vec<Vec<Vec<f32>>>) -> Matrix {
         let matrices = self.parts.iter().enumerate().map(|(part, (packed, _))| {
-            packed.join(pieces.iter_mut().map(|piece| std::mem::take(&mut piece[part])))
+            packed.join(shape, pieces.iter_mut().map(|piece| std::mem::take(&mut piece[part])))
         });
         matrices.reduce(Matrix::plus).expect("there is a channel")
     }

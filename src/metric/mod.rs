@@ -24,7 +24,7 @@ use custom::Custom;
 pub use custom::Distance;
 use encode::Encoding;
 pub use encode::{Areas, Supervision};
-pub use matrix::Matrix;
+pub use matrix::{Matrix, Shape};
 pub use method::Index;
 use method::Method;
 pub use view::{Transform, View};
@@ -145,11 +145,22 @@ impl SemiMetric {
         supervision: Option<Supervision>,
         advance: &(dyn Fn(u64) + Sync),
     ) -> Result<Matrix> {
+        self.matrix_in(Shape::whole(data.rows()), data, supervision, advance)
+    }
+
+    /// The same for the pairs of one shape.
+    pub(crate) fn matrix_in(
+        &self,
+        shape: Shape,
+        data: &Observations,
+        supervision: Option<Supervision>,
+        advance: &(dyn Fn(u64) + Sync),
+    ) -> Result<Matrix> {
         match &self.source {
             Source::Method(method) => {
-                Ok(method.index(self.derivative, data, supervision)?.matrix(advance))
+                Ok(method.index(self.derivative, data, supervision)?.matrix(shape, advance))
             }
-            Source::Custom(custom) => custom.matrix(self.derivative, data),
+            Source::Custom(custom) => custom.matrix(shape, self.derivative, data),
         }
     }
 

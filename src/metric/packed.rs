@@ -4,9 +4,9 @@ use itertools::Itertools;
 use ndarray::{Array2, ArrayView2, ArrayView3, Axis, s};
 use rayon::prelude::*;
 
-use super::Matrix;
 use super::block::Block;
 use super::kernel::Kernel;
+use super::{Matrix, Shape};
 use crate::numeric::simd::{self, LANES};
 use crate::numeric::stats::{extremes, median};
 
@@ -92,11 +92,19 @@ impl Packed {
     }
 
     /// One of `count` pieces of the triangle, in the order of the lanes. They take about equally long.
-    pub fn piece(&self, (nth, count): (usize, usize), advance: &(dyn Fn(u64) + Sync)) -> Vec<f32> {
-        let [start, end] =
-            [nth, nth + 1].map(|edge| (self.blocks.len().pow(2) * edge / count).isqrt());
-        let first_row = |block: usize| self.order.len().min(block * LANES);
-        let pairs_before = |block: usize| Matrix::pairs(first_row(block));
+    pub fn piece(
+        &self,
+        shape: Shape,
+        (nth, count): (usize, usize),
+        advance: &(dyn Fn(u64) + Sync),
+    ) -> Vec<f32> {
+        let first_row = |block: usize| shape.rows.min(block * LANES);
+        let pairs_before = |block: usize| shape.start(first_row(block));
+        let [start, end] = [nth, nth + 1].map(|edge| {
+            (0..self.blocks.len())
+                .take_while(|&block| pairs_before(block) * count < shape.pairs() * edge)
+                .count()
+        });
         let mut piece = vec![0.0; pairs_before(end) - pairs_before(start)];
         // The longest bands go first, so that no thread is left alone with one at the end.
         let mut rest = &mut piece[..];
@@ -108,10 +116,11 @@ impl Packed {
             )
         });
         bands.par_bridge().for_each(|(block, band)| {
-            let tiles =
-                self.kernel.band(simd::level(), &self.blocks[block], &self.blocks[..=block]);
+            let targets = &self.blocks[..shape.columns.div_ceil(LANES).min(block + 1)];
+            let tiles = self.kernel.band(simd::level(), &self.blocks[block], targets);
             for (lane, row) in (first_row(block)..first_row(block + 1)).enumerate() {
-                let distances = &mut band[Matrix::pairs(row) - pairs_before(block)..][..row];
+                let distances =
+                    &mut band[shape.start(row) - pairs_before(block)..][..shape.length(row)];
                 for (distances, tile) in distances.chunks_mut(LANES).zip(&tiles) {
                     distances
                         .iter_mut()
@@ -125,10 +134,9 @@ impl Packed {
     }
 
     /// The distances between all trials, from all pieces in order.
-    pub fn join(&self, pieces: impl Iterator<Item = Vec<f32>>) -> Matrix {
-        let triangle = itertools::concat(pieces);
+    pub fn join(&self, shape: Shape, pieces: impl Iterator<Item = Vec<f32>>) -> Matrix {
         self.in_order_of_trials(
-            Matrix::from_triangle(self.order.len(), triangle).expect("the size fits"),
+            Matrix::new(shape, itertools::concat(pieces)).expect("the size fits"),
         )
     }
 
@@ -152,12 +160,12 @@ impl Packed {
         if self.order.is_sorted() {
             return by_lane;
         }
-        let size = self.order.len();
+        let (size, shape) = (self.order.len(), by_lane.shape());
         let lanes = (0..size).sorted_by_key(|&lane| self.order[lane]).collect_vec();
-        let mut triangle = vec![0.0; Matrix::pairs(size)];
+        let mut triangle = vec![0.0; shape.pairs()];
         let mut rest = &mut triangle[..];
         let mut rows = (0..size)
-            .map(|row| (row, rest.split_off_mut(..row).expect("the row exists")))
+            .map(|row| (row, rest.split_off_mut(..shape.length(row)).expect("the row exists")))
             .collect_vec();
         rows.sort_by_key(|(row, _)| lanes[*row]);
         rows.par_chunks_mut(LANES).enumerate().for_each(|(block, rows)| {
@@ -169,6 +177,30 @@ impl Packed {
                     .for_each(|(distance, &lane)| *distance = whole[lane]);
             }
         });
-        Matrix::from_triangle(size, triangle).expect("the size fits")
+        Matrix::new(shape, triangle).expect("the size fits")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::Array3;
+    use rand::Rng;
+
+    use super::*;
+    use crate::numeric::random::stream;
+
+    #[test]
+    fn any_shape_in_any_number_of_pieces_holds_the_whole_matrix_s_distances() {
+        let mut rng = stream(&1);
+        // Repeated points leave the curves with unequal lengths, which reorders the lanes.
+        let points = Array3::from_shape_fn((70, 9, 1), |_| f64::from(rng.gen_range(0..4)));
+        for (columns, count) in itertools::iproduct!([1, 16, 21, 70], [1, 3, 9]) {
+            let (kernel, shape) = (Kernel::DiscreteFrechet, Shape { rows: 70, columns });
+            let scale = Scale::fit(points.view(), columns, kernel);
+            let packed = Packed::new(points.view(), columns, &scale, kernel);
+            let pieces = (0..count).map(|nth| packed.piece(shape, (nth, count), &|_| {}));
+            let whole = packed.distances_to(&packed);
+            assert_eq!(packed.join(shape, pieces).to_square(), whole.slice(s![.., ..columns]));
+        }
     }
 }

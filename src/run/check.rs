@@ -7,9 +7,7 @@ use super::{estimate, survey};
 use crate::Result;
 use crate::dataset::Kind;
 use crate::error::excerpt;
-use crate::evaluate::Matrices;
 use crate::machine::readable;
-use crate::metric::Matrix;
 use crate::spec::Plan;
 use crate::work::Work;
 
@@ -59,8 +57,9 @@ fn describe(job: &Job, work: &Work) -> String {
         0 => "not named, so each trial stands alone".to_owned(),
         count => count.to_string(),
     };
-    let (metrics, pairs) = (experiment.metrics.len(), Matrix::pairs(data.rows()));
-    let cached_matrices = Matrices::new(data, &experiment.metrics).cached(work);
+    let matrices = job.study().matrices();
+    let (metrics, pairs) = (experiment.metrics.len(), matrices.shape().pairs());
+    let cached_matrices = matrices.cached(work);
     let cached_learners = job.study().cached_learners(job.protocol.with_check(), work);
     let facts = [
         ("trials", format!("{}, and {} excluded", dataset.rows.len(), dataset.exclusions.len())),

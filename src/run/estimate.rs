@@ -6,7 +6,7 @@ use super::job::Job;
 use super::output::require_writable;
 use crate::curve::Observations;
 use crate::evaluate::Matrices;
-use crate::metric::SemiMetric;
+use crate::metric::{SemiMetric, Shape};
 use crate::work::Work;
 use crate::{Result, machine};
 
@@ -45,10 +45,10 @@ fn curve_bytes(data: &Observations) -> f64 {
 }
 
 /// The memory for a batch of matrices. One that is being made is held twice, as are its curves.
-fn matrix_memory(data: &Observations, metrics: &[SemiMetric]) -> f64 {
-    let held = metrics.len().min(Matrices::batch_size(data.rows()));
+fn matrix_memory(shape: Shape, data: &Observations, metrics: &[SemiMetric]) -> f64 {
+    let held = metrics.len().min(Matrices::batch_size(shape));
     let (one, in_the_making) =
-        (Matrices::bytes(data.rows()) as f64, held.min(rayon::current_num_threads()) as f64);
+        (shape.bytes() as f64, held.min(rayon::current_num_threads()) as f64);
     let encoded = metrics.iter().map(|metric| metric.encoded_size(data)).max().unwrap_or(0) as f64
         * data.rows() as f64
         * 16.0;
@@ -62,6 +62,7 @@ pub fn of_run(jobs: &[Job], work: &Work) -> Estimate {
     for job in jobs {
         let (data, experiment, protocols) =
             (&job.dataset.observations, &job.experiment, job.protocol.with_check());
+        let matrices = job.study().matrices();
         let (rows, classes) = (data.rows() as f64, job.labels.classes.len() as f64);
         let (problems, learners) = (job.design.problems.len() as f64, experiment.weak.len() as f64);
         let tested: f64 = job.design.problems.iter().map(|problem| problem.test.len() as f64).sum();
@@ -81,13 +82,16 @@ pub fn of_run(jobs: &[Job], work: &Work) -> Estimate {
         let folds = problems * rows * 8.0 * (2 + job.design.problems[0].splits.len()) as f64;
         estimate.memory +=
             curve_bytes(data) + folds + protocols.len() as f64 * models * tested * classes * 8.0;
-        busiest = busiest
-            .max(matrix_memory(data, &experiment.metrics) + working + learners * one_tuned + poll);
+        busiest = busiest.max(
+            matrix_memory(matrices.shape(), data, &experiment.metrics)
+                + working
+                + learners * one_tuned
+                + poll,
+        );
 
         let untuned = experiment.weak.len() - job.study().cached_learners(protocols, work);
-        let uncached =
-            experiment.metrics.len() - Matrices::new(data, &experiment.metrics).cached(work);
-        estimate.cache += uncached.min(untuned) as f64 * Matrices::bytes(data.rows()) as f64
+        let uncached = experiment.metrics.len() - matrices.cached(work);
+        estimate.cache += uncached.min(untuned) as f64 * matrices.shape().bytes() as f64
             + untuned as f64 * one_tuned;
         estimate.results += models * tested * (ROW_TEXT.0 + classes * ROW_TEXT.1);
     }
@@ -101,9 +105,10 @@ pub fn of_distances<'a>(
     let (mut estimate, mut busiest) =
         (Estimate { memory: BASE_MEMORY, ..Estimate::default() }, 0.0f64);
     for (data, matrices, uncached) in datasets {
-        let triangle = Matrices::bytes(data.rows()) as f64;
+        let shape = Shape::whole(data.rows());
+        let triangle = shape.bytes() as f64;
         estimate.memory += curve_bytes(data);
-        busiest = busiest.max(matrix_memory(data, matrices) + triangle);
+        busiest = busiest.max(matrix_memory(shape, data, matrices) + triangle);
         estimate.cache += uncached as f64 * triangle;
         estimate.results += matrices.len() as f64 * 2.0 * triangle;
     }

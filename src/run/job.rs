@@ -6,8 +6,7 @@ use crate::Result;
 use crate::dataset::{Dataset, DatasetSettings, Exclusion, Labels, Needs};
 use crate::error::excerpt;
 use crate::evaluate::{
-    Comparisons, Design, Experiment, FoldSettings, Matrices, Permutations, Protocol, SELECTED,
-    Study, Tasks,
+    Comparisons, Design, Experiment, FoldSettings, Permutations, Protocol, SELECTED, Study, Tasks,
 };
 use crate::model::SavedModel;
 use crate::report::survey::describe_agreement;
@@ -135,14 +134,13 @@ impl<'a> Job<'a> {
     }
 
     pub fn tasks(&self) -> Tasks<'_> {
-        let matrices = Matrices::new(&self.dataset.observations, &self.experiment.metrics);
         Tasks {
             study: self.study(),
             labels: &self.labels,
             protocol: self.protocol,
             shuffles: self.shuffles(),
             permutations: self.permutations,
-            matrices,
+            matrices: self.study().matrices(),
         }
     }
 

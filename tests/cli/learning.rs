@@ -161,7 +161,7 @@ fn ensembles_of_no_one_or_identical_members_are_well_defined() {
 
 #[test]
 fn calibration_makes_a_mean_of_members_as_sure_as_their_evidence() {
-    // Each channel adds its own evidence, so the true log odds are the sum of the levels.
+    // Each channel adds as much evidence, so the true log odds are the sum of the levels.
     let mut rng = rng(2);
     let mut normal = || (0..12).map(|_| rng.r#gen::<f64>()).sum::<f64>() - 6.0;
     let drawn = (0..900)
@@ -173,7 +173,7 @@ fn calibration_makes_a_mean_of_members_as_sure_as_their_evidence() {
     let best = drawn.iter().map(|row| 2.0 * miss(row).powi(2)).sum::<f64>() / 900.0;
     let spec = "[[dataset]]\nname = 'd'\nkind = 'curves'\nlayout = 'wide'\npath = 'data.csv'\nlabel = 'class'\n\
                 [[semi_metrics]]\nuse = ['max_a', 'max_b', 'max_c', 'max_d']\n[[super_learner]]\nkind = 'linear'\n\
-                [[super_learner]]\nname = 'calibrated'\nkind = 'linear'\ncalibrate = true";
+                [[super_learner]]\nname = 'calibrated'\nkind = 'linear'\nshrinkage = 1\ncalibrate = true";
     let rows = drawn.iter().map(|(class, levels)| {
         format!("{class},{}\n", levels.map(|v| format!("{v},{v}")).join(","))
     });
@@ -304,4 +304,18 @@ fn a_test_file_is_only_predicted_and_informs_nothing() {
         (8, "test/p0/0", "test")
     );
     assert_eq!(few, many[..8]);
+}
+
+#[test]
+fn only_distances_compares_the_trials_of_a_test_file_with_each_other() {
+    let dataset = DATASET.replace("participant = \"who\"", "");
+    let sandbox = Sandbox::new(&format!("{dataset}test_path = 'data.csv'\n{SMALL}"), trials());
+    assert_mentions(
+        &sandbox.ok("check").out,
+        &[&format!("of {} pairs", 120 * 119 / 2 + 120 * 120)],
+    );
+    sandbox.ok("run");
+    sandbox.ok("distances");
+    let square = sandbox.matrix("out/d/dtw.d0.npy");
+    assert!(square[[0, 9]] > 0.0 && square[[120, 129]] == square[[0, 9]]);
 }

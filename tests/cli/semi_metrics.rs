@@ -106,7 +106,7 @@ fn arc_length_forgets_the_pace_and_z_scores_the_participant() {
 
 #[test]
 fn in_clock_time_a_trial_that_has_ended_rests() {
-    let spec = "[[dataset]]\nname = 'd'\nkind = 'curves'\nlayout = 'long'\npath = 'data.csv'\nid = 'id'\ntime = 't'\nchannels = 'x'\nsteps = 5\n\
+    let spec = "[[dataset]]\nname = 'd'\nkind = 'curves'\nlayout = 'long'\npath = 'data.csv'\nid = 'id'\ntime = 't'\nchannels = ['x']\nsteps = 5\n\
                 [[semi_metrics]]\nuse = 'l1'\nderivatives = [0, 1]\ntransforms = 'clock_time'";
     let sandbox = Sandbox::new(spec, "");
     // At the times 0, 2, 4, 6 and 8, the slow ones are at 0, 2, 4, 6 and 8, with a speed of 1.

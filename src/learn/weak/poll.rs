@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::learn::{Calibration, Objective, Problem, Split};
-use crate::metric::Matrix;
+use crate::metric::{Matrix, Shape};
 use crate::numeric::simd::{LANES, Lanes};
 use crate::numeric::stats::mean;
 
@@ -66,7 +66,7 @@ impl Poll {
     ) -> Self {
         let (size, classes) = (matrix.size(), problems[0].classes);
         let wards: Vec<Wards> =
-            problems.par_iter().map(|problem| Wards::new(size, problem)).collect();
+            problems.par_iter().map(|problem| Wards::new(matrix.shape(), problem)).collect();
         let per_row = problems.len() * classes * grid;
         let mut votes = vec![0.0; size * per_row];
         votes.par_chunks_mut(BAND * per_row).enumerate().for_each_init(
@@ -178,12 +178,12 @@ struct Wards {
 }
 
 impl Wards {
-    fn new(size: usize, problem: &Problem) -> Self {
-        let mut wards = Self { electorates: Vec::new(), of_row: vec![None; size] };
+    fn new(shape: Shape, problem: &Problem) -> Self {
+        let mut wards = Self { electorates: Vec::new(), of_row: vec![None; shape.rows] };
         for (position, ward) in problem.wards().enumerate() {
             ward.test.iter().for_each(|&row| wards.of_row[row] = Some(position));
             wards.electorates.push(Electorate::new(
-                size,
+                shape.columns,
                 ward.classes,
                 ward.train.into_iter().zip(ward.labels),
             ));
