@@ -108,16 +108,16 @@ impl Filter {
         for &channel in &self.channels {
             input[margin..].iter_mut().zip(&curve[channel]).for_each(|(sum, value)| *sum += value);
         }
-        output.clear();
-        output.resize(input.len() - 2 * reach, 0.0);
-        for tap in 0..TAPS {
-            // The weights add up to 0. Measured from the middle tap, a flat stretch gives exactly that.
-            let weight = if self.heavy_taps.contains(&tap) { 2.0 } else { -1.0 };
-            let pairs = input[tap * self.dilation..].iter().zip(&input[reach..]);
-            output
-                .iter_mut()
-                .zip(pairs)
-                .for_each(|(sum, (value, middle))| *sum += weight * (value - middle));
+        let length = input.len() - 2 * reach;
+        output.resize(length, 0.0);
+        let weights: [f32; TAPS] =
+            std::array::from_fn(|tap| if self.heavy_taps.contains(&tap) { 2.0 } else { -1.0 });
+        let taps: [&[f32]; TAPS] =
+            std::array::from_fn(|tap| &input[tap * self.dilation..][..length]);
+        // The weights add up to 0. Measured from the middle tap, a flat stretch gives exactly that.
+        for (step, sum) in output.iter_mut().enumerate() {
+            let term = |tap: usize| weights[tap] * (taps[tap][step] - taps[TAPS / 2][step]);
+            *sum = (0..TAPS).fold(0.0, |sum, tap| sum + term(tap));
         }
         output
     }
