@@ -93,11 +93,7 @@ impl Recipe {
     }
 
     fn dataset(&self, curves: ArrayView3<f64>, labels: Option<&[String]>) -> Result<Dataset> {
-        let needs = Needs {
-            labels: labels.is_some(),
-            derivative: self.0.highest_derivative(0),
-            ..Needs::default()
-        };
+        let needs = Needs { labels: labels.is_some(), ..self.0.needs(0) };
         Dataset::from_curves(curves, labels, &self.0.spec().datasets[0], needs, None)
     }
 }

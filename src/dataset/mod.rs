@@ -22,6 +22,7 @@ use crate::curve::{self, Frame, Observations, Repairs};
 use crate::data::limits;
 use crate::error::list;
 use crate::metric::Areas;
+use crate::numeric::stats::median;
 use crate::work::Work;
 use crate::{Error, Result};
 use covariates::Coding;
@@ -34,7 +35,9 @@ pub use source::FileDigest;
 pub use survey::{SurveyData, each_log};
 
 /// The number of steps, unless the spec or a shared even grid says otherwise.
-const DEFAULT_STEPS: usize = 101;
+pub(crate) const DEFAULT_STEPS: usize = 101;
+/// The most steps that curves get for the sake of their detail.
+const MOST_DETAILED_STEPS: usize = 1000;
 
 /// What a command needs of a dataset besides curves and measures.
 #[derive(Debug, Clone, Copy, Default)]
@@ -45,6 +48,8 @@ pub struct Needs<'a> {
     pub fold_column: Option<&'a str>,
     /// The highest derivative that a semi-metric looks at.
     pub derivative: usize,
+    /// Whether long curves keep about as many steps as they have samples, unless the spec sets `steps`.
+    pub keeps_detail: bool,
     /// Whether to leave out the items of a survey that the uncertainty model gives no score.
     pub answered_only: bool,
 }
@@ -182,7 +187,7 @@ impl Dataset {
         let steps = known
             .map(|known| known.steps)
             .or(settings.steps)
-            .unwrap_or_else(|| default_steps(settings.kind, training));
+            .unwrap_or_else(|| default_steps(settings.kind, needs, training));
         limits::STEPS.check(steps).map_err(|error| error.help("set `steps`").key("steps"))?;
         let observations = Observations {
             derivatives: normalise(&trials, settings.kind, steps, needs.derivative)?,
@@ -233,11 +238,17 @@ fn number_participants(trials: &[Prepared]) -> Option<Vec<usize>> {
         .collect()
 }
 
-fn default_steps(kind: Kind, training: &[Prepared]) -> usize {
+fn default_steps(kind: Kind, needs: Needs, training: &[Prepared]) -> usize {
     let first = &training[0].curve;
     let shared = || training.iter().all(|trial| trial.curve.times == first.times);
     let keeps_grid = kind == Kind::Curves && curve::has_even_grid(first) && shared();
-    if keeps_grid { first.samples() } else { DEFAULT_STEPS }
+    match median(training.iter().map(|trial| trial.curve.samples() as f64)) {
+        _ if keeps_grid => first.samples(),
+        Some(typical) if needs.keeps_detail => {
+            (typical as usize).clamp(DEFAULT_STEPS, MOST_DETAILED_STEPS)
+        }
+        _ => DEFAULT_STEPS,
+    }
 }
 
 fn normalise(

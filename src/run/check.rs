@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::job::{Job, changes};
 use super::{estimate, survey};
 use crate::Result;
-use crate::dataset::Kind;
+use crate::dataset::{DEFAULT_STEPS, Kind};
 use crate::error::excerpt;
 use crate::machine::readable;
 use crate::spec::Plan;
@@ -14,7 +14,7 @@ use crate::work::Work;
 /// Reads and checks the data, and describes it and the work. Computes no distance.
 pub fn check(plan: &Plan, work: &Work) -> Result<String> {
     let (quiet, mut jobs, mut descriptions) = (work.quietly(), Vec::new(), Vec::new());
-    let mut recipes = Vec::new();
+    let (mut recipes, mut reminders) = (Vec::new(), String::new());
     for (index, settings) in plan.spec().datasets.iter().enumerate() {
         if settings.kind == Kind::Survey
             && settings.ratings.is_none()
@@ -27,6 +27,11 @@ pub fn check(plan: &Plan, work: &Work) -> Result<String> {
         let job = Job::load(plan, index, &quiet)?;
         recipes.extend(plan.models(index, &job.dataset).recipe().map(str::to_owned));
         descriptions.push(describe(&job, work));
+        let steps = job.dataset.observations.steps();
+        if plan.needs(index).keeps_detail && settings.steps.is_none() && steps > DEFAULT_STEPS {
+            reminders +=
+                &format!("# Then set `steps = {steps}` in the dataset {:?}, too.\n", settings.name);
+        }
         jobs.push(job);
     }
     let needs = estimate::of_run(&jobs, work);
@@ -36,7 +41,9 @@ pub fn check(plan: &Plan, work: &Work) -> Result<String> {
         .iter()
         .unique()
         .map(|recipe| {
-            format!("\n# The default recipe. Paste it into the spec to change it.\n{recipe}")
+            format!(
+                "\n# The default recipe. Paste it into the spec to change it.\n{reminders}{recipe}"
+            )
         })
         .join("");
     let datasets = descriptions.join("\n");

@@ -50,14 +50,7 @@ pub fn features(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<PathBuf>> {
 
 /// Writes each dataset's distance matrices. Answers with the folders written to.
 pub fn distances(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<PathBuf>> {
-    let load = |index| {
-        load_dataset(
-            plan,
-            index,
-            Needs { derivative: plan.highest_derivative(index), ..Needs::default() },
-            work,
-        )
-    };
+    let load = |index| load_dataset(plan, index, plan.needs(index), work);
     let datasets: Vec<Dataset> =
         (0..plan.spec().datasets.len()).map(load).collect::<Result<_>>()?;
     let data = datasets.iter().map(|dataset| &dataset.observations).collect_vec();

@@ -82,6 +82,7 @@ impl<'a> Job<'a> {
             fold_column,
             derivative: plan.highest_derivative(index).max(1),
             answered_only: true,
+            ..plan.needs(index)
         };
         let job = Self::new(plan, index, load_dataset(plan, index, needs, work)?)?;
         job.warnings().iter().for_each(|warning| work.progress.note(&format!("  {warning}")));

@@ -13,7 +13,7 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::dataset::{Dataset, DatasetSettings};
+use crate::dataset::{Dataset, DatasetSettings, Kind, Needs};
 use crate::error::require;
 use crate::evaluate::{Experiment, FoldSettings, Protocol};
 use crate::metric::SemiMetric;
@@ -158,6 +158,14 @@ impl Plan {
     /// The highest derivative that a semi-metric looks at in one of the datasets.
     pub fn highest_derivative(&self, dataset: usize) -> usize {
         Models::of(&self.spec, self.spec.datasets[dataset].kind, true).highest_derivative()
+    }
+
+    /// What one of the datasets must offer its semi-metrics.
+    pub fn needs(&self, dataset: usize) -> Needs<'static> {
+        let kind = self.spec.datasets[dataset].kind;
+        let keeps_detail =
+            kind == Kind::Curves && Models::of(&self.spec, kind, true).recipe().is_some();
+        Needs { derivative: self.highest_derivative(dataset), keeps_detail, ..Needs::default() }
     }
 
     /// The models for one of the datasets as the spec would list them, defaults included.

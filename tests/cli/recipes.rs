@@ -96,3 +96,16 @@ fn the_default_takes_curves_that_are_tiny_flat_or_wild() {
         );
     }
 }
+
+#[test]
+fn long_curves_of_unequal_length_keep_their_detail() {
+    let spec = "[[dataset]]\nname = 'd'\nkind = 'curves'\nlayout = 'ts'\npath = 'data.csv'\n";
+    let case = |row: usize| {
+        format!("{}:{}\n", (0..300 + row).map(|step| step % (2 + row % 2)).join(","), row % 2)
+    };
+    let sandbox =
+        Sandbox::new(spec, format!("@classLabel true\n@data\n{}", (0..21).map(case).join("")));
+    assert_mentions(&sandbox.ok("check").out, &["310 steps", "set `steps = 310`"]);
+    sandbox.write("spec.toml", format!("{spec}[[semi_metrics]]\nuse = 'l2'"));
+    assert_mentions(&sandbox.ok("check").out, &["101 steps"]);
+}
