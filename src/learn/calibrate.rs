@@ -19,7 +19,8 @@ pub struct Calibration {
 impl Calibration {
     /// Fits out-of-fold scores, row after row, by Newton's method. As in Platt's scaling, a label
     /// counts as slightly unsure, so that classes that never overlap leave the sharpness finite.
-    pub fn fit(scores: &[f32], labels: &[usize], classes: usize) -> Self {
+    /// `pull` is the precision of a prior that draws the sharpness to 1.
+    pub fn fit(scores: &[f32], labels: &[usize], classes: usize, pull: f64) -> Self {
         let shares = class_shares(labels, classes, 1).into_iter().collect::<Vec<_>>();
         let log_shares =
             shares.iter().map(|&share| (share > 0.0).then(|| libm::log(share))).collect();
@@ -28,7 +29,10 @@ impl Calibration {
         let mut probabilities = vec![0.0; classes];
         for _ in 0..MOST_STEPS {
             // The power is drawn gently to 1, because classes of one size leave it open.
-            let (mut slope, mut bend) = ([0.0, fitted.weights[1] - 1.0], [1e-12, 0.0, 1.0]);
+            let (mut slope, mut bend) = (
+                [pull * (fitted.weights[0] - 1.0), fitted.weights[1] - 1.0],
+                [pull + 1e-12, 0.0, 1.0],
+            );
             for (scores, &label) in scores.chunks_exact(classes).zip(labels) {
                 fitted.apply(scores.iter().copied(), &mut probabilities);
                 let (mut means, mut squares) = ([0.0; 2], [0.0; 3]);

@@ -180,7 +180,7 @@ impl WeakLearner {
                     .iter()
                     .flat_map(|&row| poll.votes(index, row, value))
                     .collect_vec();
-                Reading::Scores(Calibration::fit(&scores, &problem.labels, problem.classes))
+                Reading::Scores(Calibration::fit(&scores, &problem.labels, problem.classes, 0.0))
             }
             _ => Reading::Shares,
         };
