@@ -31,9 +31,9 @@ impl Replay {
             .enumerate()
             .filter_map(|(at, event)| Some((event.item?, (at, event))))
             .into_group_map();
-        let is_answer =
-            |(_, event): &(usize, &Event)| event.action == Action::Press && event.option.is_some();
-        let answered = by_item.into_iter().filter(|(_, events)| events.iter().any(is_answer));
+        let answered = by_item
+            .into_iter()
+            .filter(|(_, events)| events.iter().any(|(_, event)| event.is_answer()));
         answered
             .map(|(item, events)| Self::of(&log, &log.items.all[item as usize], &events))
             .collect()

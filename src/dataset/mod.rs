@@ -28,6 +28,7 @@ use crate::{Error, Result};
 use covariates::Coding;
 pub use labels::Labels;
 use personalise::Personaliser;
+pub(crate) use prepare::{FASTEST_SAMPLING, SLOWEST_SAMPLING};
 use prepare::{Prepared, Sifted};
 pub use reuse::Preparation;
 pub use settings::{DatasetSettings, JoinSettings, Kind, Personalise};

@@ -13,9 +13,9 @@ use crate::numeric::stats::median;
 use crate::{Error, Result};
 
 /// Browsers sample no faster than this, in milliseconds; times that do are likely seconds.
-const FASTEST_SAMPLING: f64 = 0.9;
+pub const FASTEST_SAMPLING: f64 = 0.9;
 /// No pointer is sampled more slowly than this, in milliseconds; times that are have a finer unit.
-const SLOWEST_SAMPLING: f64 = 3000.0;
+pub const SLOWEST_SAMPLING: f64 = 3000.0;
 /// A start this many milliseconds before the first sample is on another clock.
 const LONGEST_WAIT: f64 = 7.0 * 24.0 * 3600e3;
 

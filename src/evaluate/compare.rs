@@ -52,8 +52,7 @@ impl Comparisons {
             .filter(|model| model.role != Role::Weak)
             .chain(&outcome.best_weak)
             .collect_vec();
-        let unit =
-            |row: usize| study.observations.participants.as_ref().map_or(row, |all| all[row]);
+        let unit = |row: usize| study.observations.unit(row);
         let tested = study
             .design
             .repeats()

@@ -156,11 +156,6 @@ impl<'a> Study<'a> {
         protocols.iter().zip(candidates).enumerate().map(outcome).collect()
     }
 
-    /// How many weak learners are tuned already for every seed and protocol.
-    pub fn cached_learners(self, protocols: &[Protocol], work: &Work) -> usize {
-        weak::cached(self, protocols, &self.matrices(), work)
-    }
-
     fn outcome(
         self,
         labels: &Labels,

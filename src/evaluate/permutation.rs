@@ -118,9 +118,7 @@ impl<'a> Permutations<'a> {
 
     /// Each participant's rows; each row, where none are named.
     fn units(&self, rows: std::ops::Range<usize>) -> Vec<Vec<usize>> {
-        let unit = |&row: &usize| {
-            self.study.observations.participants.as_ref().map_or(row, |all| all[row])
-        };
+        let unit = |&row: &usize| self.study.observations.unit(row);
         rows.into_group_map_by(unit).into_values().sorted().collect()
     }
 

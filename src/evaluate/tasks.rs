@@ -124,8 +124,7 @@ impl Tasks<'_> {
         match task {
             Task::Learners { metric, .. } => {
                 let own = self.learners_on(metric);
-                let tuned = weak::cached(
-                    Study { experiment: &own, ..self.study },
+                let tuned = Study { experiment: &own, ..self.study }.cached_learners(
                     self.protocol.with_check(),
                     &self.matrices,
                     work,

@@ -50,11 +50,18 @@ fn jobs<'a>(study: Study<'a>, protocols: &[Protocol], matrices: &Matrices) -> Ve
     all.collect()
 }
 
-/// How many weak learners have all their jobs in the cache.
-pub fn cached(study: Study, protocols: &[Protocol], matrices: &Matrices, work: &Work) -> usize {
-    let jobs = jobs(study, protocols, matrices);
-    let missing = jobs.iter().filter(|job| !work.cache.has(job.key)).map(|job| job.weak);
-    study.experiment.weak.len() - missing.unique().count()
+impl Study<'_> {
+    /// How many weak learners are tuned already for every seed and protocol, on the study's `matrices`.
+    pub fn cached_learners(
+        self,
+        protocols: &[Protocol],
+        matrices: &Matrices,
+        work: &Work,
+    ) -> usize {
+        let jobs = jobs(self, protocols, matrices);
+        let missing = jobs.iter().filter(|job| !work.cache.has(job.key)).map(|job| job.weak);
+        self.experiment.weak.len() - missing.unique().count()
+    }
 }
 
 /// For each protocol, a candidate for each of the experiment's weak learners.

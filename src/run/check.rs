@@ -67,7 +67,7 @@ fn describe(job: &Job, work: &Work) -> String {
     let matrices = job.study().matrices();
     let (metrics, pairs) = (experiment.metrics.len(), matrices.shape().pairs());
     let cached_matrices = matrices.cached(work);
-    let cached_learners = job.study().cached_learners(job.protocol.with_check(), work);
+    let cached_learners = job.study().cached_learners(job.protocol.with_check(), &matrices, work);
     let facts = [
         ("trials", format!("{}, and {} excluded", dataset.rows.len(), dataset.exclusions.len())),
         ("classes", classes.collect_vec().join(", ")),

@@ -89,7 +89,8 @@ pub fn of_run(jobs: &[Job], work: &Work) -> Estimate {
                 + poll,
         );
 
-        let untuned = experiment.weak.len() - job.study().cached_learners(protocols, work);
+        let untuned =
+            experiment.weak.len() - job.study().cached_learners(protocols, &matrices, work);
         let uncached = experiment.metrics.len() - matrices.cached(work);
         estimate.cache += uncached.min(untuned) as f64 * matrices.shape().bytes() as f64
             + untuned as f64 * one_tuned;

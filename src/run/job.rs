@@ -76,13 +76,14 @@ impl<'a> Job<'a> {
             .column
             .as_deref()
             .filter(|_| plan.spec().datasets[index].test_path.is_none());
+        let needs = plan.needs(index);
         // The report shows velocities.
         let needs = Needs {
             labels: true,
             fold_column,
-            derivative: plan.highest_derivative(index).max(1),
+            derivative: needs.derivative.max(1),
             answered_only: true,
-            ..plan.needs(index)
+            ..needs
         };
         let job = Self::new(plan, index, load_dataset(plan, index, needs, work)?)?;
         job.warnings().iter().for_each(|warning| work.progress.note(&format!("  {warning}")));

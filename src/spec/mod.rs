@@ -155,17 +155,15 @@ impl Plan {
         self.source.path.parent().unwrap_or(Path::new(""))
     }
 
-    /// The highest derivative that a semi-metric looks at in one of the datasets.
-    pub fn highest_derivative(&self, dataset: usize) -> usize {
-        Models::of(&self.spec, self.spec.datasets[dataset].kind, true).highest_derivative()
-    }
-
     /// What one of the datasets must offer its semi-metrics.
     pub fn needs(&self, dataset: usize) -> Needs<'static> {
         let kind = self.spec.datasets[dataset].kind;
-        let keeps_detail =
-            kind == Kind::Curves && Models::of(&self.spec, kind, true).recipe().is_some();
-        Needs { derivative: self.highest_derivative(dataset), keeps_detail, ..Needs::default() }
+        let models = Models::of(&self.spec, kind, true);
+        Needs {
+            derivative: models.highest_derivative(),
+            keeps_detail: kind == Kind::Curves && models.recipe().is_some(),
+            ..Needs::default()
+        }
     }
 
     /// The models for one of the datasets as the spec would list them, defaults included.

@@ -26,7 +26,7 @@ impl<'a> Visit<'a> {
 
     /// The presses on an option.
     pub fn answers(&self) -> impl Iterator<Item = &'a Event> + use<'a> {
-        self.rows.iter().filter(|row| row.action == Action::Press && row.option.is_some())
+        self.rows.iter().filter(|row| row.is_answer())
     }
 
     /// Each row, with the seconds until the next.

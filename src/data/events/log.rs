@@ -33,6 +33,13 @@ pub struct Event {
     pub option: Option<u32>,
 }
 
+impl Event {
+    /// Whether it is a press on an option.
+    pub fn is_answer(&self) -> bool {
+        self.action == Action::Press && self.option.is_some()
+    }
+}
+
 /// Names, numbered in the order in which they were met.
 #[derive(Debug, Clone, Default)]
 pub struct Names {

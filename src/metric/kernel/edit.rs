@@ -6,6 +6,7 @@ use itertools::{Itertools, izip};
 use super::Scratch;
 use super::elastic::Neighbours;
 use super::gaps::{Gaps, PLAIN, SQUARED};
+use super::window::Window;
 use crate::metric::block::Block;
 use crate::numeric::simd::{Floats, Lanes};
 
@@ -53,10 +54,10 @@ pub fn msm<S: Simd>(
     fn cost<S: Simd>(above_one: Floats<S>, above_other: Floats<S>, penalty: f32) -> Floats<S> {
         above_one.min(above_other).max(-above_one.max(above_other)).max(0.0) + penalty
     }
-    let gaps = Gaps::<1, PLAIN>::new(query, targets, window);
+    let window = Window::new(query.len(), targets.points(), window);
     let [cells] = scratch.rows(targets.points());
     for (nth, &value) in query.iter().enumerate() {
-        let band = gaps.band(nth);
+        let band = window.band(nth);
         let (mut near, rise) = (
             entering(simd, nth, cells, band.start),
             Floats::splat(simd, value - query[nth.saturating_sub(1)]),

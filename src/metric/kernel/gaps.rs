@@ -6,6 +6,7 @@ use std::slice::ChunksExact;
 use fearless_simd::{Simd, prelude::*};
 use itertools::{Itertools, izip};
 
+use super::window::Window;
 use super::{distance, squared_distance, width};
 use crate::metric::block::Block;
 use crate::numeric::simd::{Floats, Lanes};
@@ -23,8 +24,7 @@ pub struct Gaps<'a, const WIDTH: usize, const FORM: bool> {
     targets: &'a Block,
     pub rows: usize,
     columns: usize,
-    /// How many columns before and after the diagonal a path may stray.
-    reach: [usize; 2],
+    window: Window,
     /// For any width but the common ones: the distances of the next rows.
     ahead: Vec<Lanes>,
 }
@@ -38,14 +38,11 @@ pub struct Row<'q, 'a, const WIDTH: usize, const FORM: bool> {
 }
 
 impl<'a, const WIDTH: usize, const FORM: bool> Gaps<'a, WIDTH, FORM> {
-    /// The window widens by the difference in length, so there is always a path.
     #[inline(always)]
     pub fn new(query: &'a [f32], targets: &'a Block, window: Option<f64>) -> Self {
         let (rows, columns) = (query.len() / width::<WIDTH>(targets), targets.points());
-        let radius = (window.unwrap_or(1.0) * rows.max(columns) as f64) as usize;
-        let reach = [radius + rows.saturating_sub(columns), radius + columns.saturating_sub(rows)];
         let ahead = vec![Lanes::default(); if WIDTH == 0 { AHEAD * columns } else { 0 }];
-        Self { query, targets, rows, columns, reach, ahead }
+        Self { query, targets, rows, columns, window: Window::new(rows, columns, window), ahead }
     }
 
     /// The rows must be asked for in order.
@@ -54,7 +51,7 @@ impl<'a, const WIDTH: usize, const FORM: bool> Gaps<'a, WIDTH, FORM> {
         if WIDTH == 0 && row.is_multiple_of(AHEAD) {
             self.work_ahead(simd, row);
         }
-        let band = self.band(row);
+        let band = self.window.band(row);
         let makings = match WIDTH {
             0 => &self.ahead[row % AHEAD * self.columns..][band.clone()],
             _ => &self.targets.lanes[band.start * WIDTH..band.end * WIDTH],
@@ -68,18 +65,12 @@ impl<'a, const WIDTH: usize, const FORM: bool> Gaps<'a, WIDTH, FORM> {
         &self.query[row * width..][..width]
     }
 
-    /// The columns that a path may visit.
-    #[inline(always)]
-    pub fn band(&self, row: usize) -> Range<usize> {
-        row.saturating_sub(self.reach[0])..self.columns.min(row + self.reach[1] + 1)
-    }
-
     #[inline(always)]
     fn work_ahead<S: Simd>(&mut self, simd: S, first: usize) {
         let (width, columns) = (self.targets.width, self.columns);
         let rows: [usize; AHEAD] = std::array::from_fn(|nth| (first + nth).min(self.rows - 1));
         let points = (0..width).map(|at| rows.map(|row| self.point(row)[at])).collect_vec();
-        for column in self.band(first).start..self.band(rows[AHEAD - 1]).end {
+        for column in self.window.band(first).start..self.window.band(rows[AHEAD - 1]).end {
             let mut sums = [Floats::splat(simd, 0.0); AHEAD];
             for (others, own) in izip!(&self.targets.lanes[column * width..], &points) {
                 for (sum, &own) in izip!(&mut sums, own) {

@@ -14,6 +14,7 @@ mod lockstep;
 mod srv;
 #[cfg(test)]
 mod tests;
+mod window;
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use itertools::Itertools;

@@ -7,6 +7,7 @@ use std::path::Path;
 use itertools::Itertools;
 
 use crate::data::{self, FILE_COLUMN, Layout, Peek};
+use crate::dataset::{FASTEST_SAMPLING, SLOWEST_SAMPLING};
 use crate::error::excerpt;
 use crate::{Error, Result};
 use columns::{Columns, Role};
@@ -178,9 +179,9 @@ impl Starter {
             .and_then(|time| columns.interval(time))
             .filter(|_| columns.is_pointer(layout))
         {
-            Some(..0.9) => self.set("time_unit", "s"),
+            Some(..FASTEST_SAMPLING) => self.set("time_unit", "s"),
             Some(3e6..) => self.set("time_unit", "ns"),
-            Some(3e3..) => self.set("time_unit", "us"),
+            Some(SLOWEST_SAMPLING..) => self.set("time_unit", "us"),
             _ => {}
         }
         if let ([x, other_xs @ ..], [y, other_ys @ ..]) = (&xs[..], &ys[..]) {

@@ -8,6 +8,7 @@ use ndarray::{ArrayView2, ArrayView3};
 use super::{Units, some_channels};
 use crate::numeric::random::{Stream, normal, stream};
 use crate::numeric::simd::{self, Floats, LANES, Lanes};
+use crate::numeric::stats::mean;
 
 const TAPS: usize = 9;
 const RIVALS: usize = 8;
@@ -62,7 +63,8 @@ impl Bank {
             some_channels(rng, channels).into_iter().for_each(|at| bank.mix[at].0[lane] = 1.0);
             for filter in &mut bank.filters {
                 let draws: [f64; TAPS] = std::array::from_fn(|_| normal(rng));
-                let weights = draws.map(|draw| draw - draws.iter().sum::<f64>() / TAPS as f64);
+                let centre = mean(draws).expect("there are taps");
+                let weights = draws.map(|draw| draw - centre);
                 let size: f64 = weights.iter().map(|weight| weight.abs()).sum();
                 izip!(filter, weights).for_each(|(all, own)| all.0[lane] = (own / size) as f32);
             }

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::{Units, some_channels};
 use crate::numeric::random::{Stream, below, normal, stream};
 use crate::numeric::simd::{self, Floats, LANES, Lanes};
-use crate::numeric::stats::add_scaled;
+use crate::numeric::stats::{add_scaled, mean};
 
 const TAPS: usize = 11;
 const DILATIONS: usize = 16;
@@ -92,7 +92,7 @@ impl Bank {
             let places: [_; BLENDED] = std::array::from_fn(|_| {
                 (below(rng.r#gen(), rows), below(rng.r#gen(), lens.starts(steps)), normal(rng))
             });
-            let mean_draw = places.iter().map(|place| place.2).sum::<f64>() / BLENDED as f64;
+            let mean_draw = mean(places.map(|place| place.2)).expect("there are windows");
             for (channel, values) in &mut channels {
                 let mut shape = [0.0; TAPS];
                 for (row, start, draw) in places {
