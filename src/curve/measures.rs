@@ -1,6 +1,7 @@
 //! Scalar measures of a trajectory, as the R package mousetrap defines them.
 
 use itertools::{Itertools, izip};
+use serde::{Deserialize, Serialize};
 
 use super::Polled;
 use crate::numeric::stats::{dot, sign_changes, steps};
@@ -26,6 +27,16 @@ pub struct Thresholds {
     pub hover: f64,
     /// A movement in one direction must be longer than this.
     pub flip: f64,
+}
+
+/// The side of the line from start to end on which a deviation is positive.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum PositiveSide {
+    /// Further in the y direction that the path travels, so that no mirroring changes a sign.
+    #[default]
+    Ahead,
+    /// At higher y, which the models in formats 1 and 2 have learnt.
+    HigherY,
 }
 
 /// A measure's name, the channels it needs, and its definition.
@@ -70,6 +81,7 @@ pub fn measure(
     recorded: usize,
     plane: [usize; 2],
     limits: Thresholds,
+    positive_side: PositiveSide,
 ) -> Vec<f64> {
     let curve = &polled.curve;
     let mut squares = vec![0.0; curve.samples() - 1];
@@ -84,6 +96,7 @@ pub fn measure(
         polls: &polled.polls,
         recorded,
         limits,
+        positive_side,
     };
     measures_for(curve.channels.len()).map(|(.., definition)| definition(&path) + 0.0).collect()
 }
@@ -97,6 +110,7 @@ struct Path<'a> {
     polls: &'a [f64],
     recorded: usize,
     limits: Thresholds,
+    positive_side: PositiveSide,
 }
 
 impl Path<'_> {
@@ -140,9 +154,14 @@ impl Path<'_> {
         (self.x[self.x.len() - 1] - self.x[0], self.y[self.y.len() - 1] - self.y[0])
     }
 
-    /// 1 if points left of the chord lie further along in y than their foot on it, else -1.
+    /// 1 if the positive side is left of the chord, else -1.
     fn orientation(&self) -> f64 {
-        if self.chord().0 < 0.0 { -1.0 } else { 1.0 }
+        let (across, up) = self.chord();
+        let sign = |offset: f64| if offset < 0.0 { -1.0 } else { 1.0 };
+        match self.positive_side {
+            PositiveSide::Ahead => sign(across) * sign(up),
+            PositiveSide::HigherY => sign(across),
+        }
     }
 
     /// Each sample's signed distance from the chord; from the start, where the path returns to it.

@@ -18,7 +18,7 @@ use std::path::Path;
 use ndarray::{Array3, ArrayView3, Axis};
 use rayon::prelude::*;
 
-use crate::curve::{self, Frame, Observations, Repairs};
+use crate::curve::{self, Frame, Observations, PositiveSide, Repairs};
 use crate::data::limits;
 use crate::error::list;
 use crate::metric::Areas;
@@ -53,6 +53,8 @@ pub struct Needs<'a> {
     pub keeps_detail: bool,
     /// Whether to leave out the items of a survey that the uncertainty model gives no score.
     pub answered_only: bool,
+    /// The side on which deviations are positive.
+    pub positive_side: PositiveSide,
 }
 
 /// What is known of a trial besides its curve.

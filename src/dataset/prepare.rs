@@ -215,8 +215,9 @@ impl<'a> Preparer<'a> {
         repairs.standstills += polled.standstills;
         let thresholds =
             Thresholds { hover: settings.hover_threshold_ms, flip: settings.flip_threshold };
-        let measures =
-            [curve::measure(&polled, recorded, self.plane, thresholds), trial.measures].concat();
+        let of_curve =
+            curve::measure(&polled, recorded, self.plane, thresholds, self.needs.positive_side);
+        let measures = [of_curve, trial.measures].concat();
         let (curve, personalised) = (polled.curve, measures.clone());
         let trial = Prepared {
             row,

@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use crate::{Error, Result};
 
 const MARK: &[u8] = b"curvestack model\n";
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 
 /// Replaces the file only once the new one is whole.
 pub fn write(path: &Path, model: &impl Serialize) -> Result<()> {

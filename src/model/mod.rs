@@ -7,6 +7,7 @@ use std::path::Path;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use crate::curve::PositiveSide;
 use crate::curve::personalise::FEWEST_TRIALS;
 use crate::dataset::{Dataset, DatasetSettings, Exclusion, Needs, Preparation};
 use crate::evaluate::{Classifier, Prediction, Predictor};
@@ -24,6 +25,12 @@ pub struct SavedModel {
     settings: DatasetSettings,
     preparation: Preparation,
     classifier: Classifier,
+    #[serde(default = "positive_side_before_format_3")]
+    positive_side: PositiveSide,
+}
+
+fn positive_side_before_format_3() -> PositiveSide {
+    PositiveSide::HigherY
 }
 
 impl SavedModel {
@@ -46,7 +53,8 @@ impl SavedModel {
         let (simulated, uses_covariates) =
             (settings.simulate.is_some(), classifier.ensemble().takes_covariates);
         let (settings, preparation) = dataset.for_new_data(settings, uses_covariates);
-        Ok(Self { classes, simulated, settings, preparation, classifier })
+        let positive_side = PositiveSide::default();
+        Ok(Self { classes, simulated, settings, preparation, classifier, positive_side })
     }
 
     /// The classifier.
@@ -66,12 +74,13 @@ impl SavedModel {
 
     /// Readies the model for prediction.
     pub fn into_loaded(self) -> Result<LoadedModel> {
-        let Self { classes, simulated, settings, preparation, classifier } = self;
+        let Self { classes, simulated, settings, preparation, classifier, positive_side } = self;
         Ok(LoadedModel {
             classes,
             simulated,
             settings,
             preparation,
+            positive_side,
             predictor: classifier.into_predictor()?,
         })
     }
@@ -85,6 +94,7 @@ pub struct LoadedModel {
     pub simulated: bool,
     settings: DatasetSettings,
     preparation: Preparation,
+    positive_side: PositiveSide,
     predictor: Predictor,
 }
 
@@ -141,7 +151,12 @@ impl LoadedModel {
             .filter_map(|metric| metric.derivative)
             .max()
             .unwrap_or(0);
-        Needs { derivative, answered_only: true, ..Needs::default() }
+        Needs {
+            derivative,
+            answered_only: true,
+            positive_side: self.positive_side,
+            ..Needs::default()
+        }
     }
 
     fn predict_dataset(

@@ -102,11 +102,13 @@ fn damaged_or_newer_models_and_missing_columns_are_named() {
 fn a_model_of_each_released_format_predicts_what_it_did() {
     let sandbox = Sandbox::empty();
     let fixture = |name: &str| format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"));
-    for format in ["format-1", "format-2"] {
+    for (format, trials) in
+        [("format-1", "format-1"), ("format-2", "format-1"), ("format-2-screen", "screen")]
+    {
         fs::copy(fixture(&format!("{format}.model")), sandbox.path("model")).unwrap();
         let then = read_csv(fixture(&format!("{format}.predictions.csv")).as_ref());
         assert_same_chances(
-            &predict(&sandbox, &[&fixture("format-1.trials.csv")]),
+            &predict(&sandbox, &[&fixture(&format!("{trials}.trials.csv"))]),
             &then,
             "p_hard",
         );

@@ -283,3 +283,18 @@ fn z_scores_need_five_trials_of_a_participant() {
         &["c-1,the participant has fewer than 5 trials"],
     );
 }
+
+#[test]
+fn no_mirroring_or_direction_of_the_axes_changes_the_sign_of_a_deviation() {
+    // Each path goes straight ahead for 40 and then sideways for 30: a triangle of height 24.
+    let rows = ["a,0 10 20,0 0 30,0 40 40", "b,0 10 20,0 0 -30,0 40 40"];
+    let on_screen = ["c,0 10 20,500 500 530,700 660 660", "d,0 10 20,500 500 470,700 660 660"];
+    for keys in ["", "mirror = { x = 'negative' }", "mirror = { x = 'positive', y = 'negative' }"] {
+        for row in measures(&lists(keys, "", &[rows, on_screen].concat())) {
+            assert_measures(
+                &row,
+                &[("max_deviation", 24.0), ("mean_deviation", 8.0), ("area_under_curve", 600.0)],
+            );
+        }
+    }
+}

@@ -4,8 +4,10 @@ use curvestack::dataset::{Dataset, Needs};
 use curvestack::spec::Plan;
 use itertools::Itertools;
 
-use super::{path, run_spec};
+use super::{path, run_spec, spec};
 use crate::support::*;
+
+const MIRROR: &str = r#"mirror = { x = "negative", y = "positive" }"#;
 
 fn reference(file: &str) -> Vec<Record> {
     read_csv(&path(&format!("reference/kh2017/{file}.csv")))
@@ -13,16 +15,20 @@ fn reference(file: &str) -> Vec<Record> {
 
 #[test]
 #[ignore = "needs ../shared"]
-fn measures_match() {
-    let sandbox = Sandbox::empty();
-    run_spec(&sandbox, "features", "kh2017-reference");
-    for (found, expected) in
-        sandbox.csv("out/kh2017/measures.csv").iter().zip_eq(reference("measures"))
-    {
-        assert_eq!(found["id"], expected["id"]);
-        for name in expected.keys().filter(|name| *name != "id") {
-            let value = number(&expected, name);
-            assert_close(number(found, name), value, 1e-9 * value.abs());
+fn measures_match_and_deviations_do_with_any_mirror_or_none() {
+    let deviations = ["max_deviation", "mean_deviation", "area_under_curve"];
+    for mirror in [MIRROR, "", "mirror = { x = 'positive' }", "mirror = { y = 'negative' }"] {
+        let sandbox = Sandbox::new(&spec("kh2017-reference").replace(MIRROR, mirror), "");
+        sandbox.ok("features");
+        let all = sandbox.csv("out/kh2017/measures.csv");
+        for (found, expected) in all.iter().zip_eq(reference("measures")) {
+            assert_eq!(found["id"], expected["id"]);
+            let names = expected.keys().filter(|name| *name != "id");
+            for name in names.filter(|name| mirror == MIRROR || deviations.contains(&name.as_str()))
+            {
+                let value = number(&expected, name);
+                assert_close(number(found, name), value, 1e-9 * value.abs());
+            }
         }
     }
 }

@@ -11,6 +11,12 @@ pub fn path(file: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(file)
 }
 
+/// The text of one of the shared specs, to change and to run from any folder.
+pub fn spec(name: &str) -> String {
+    let text = std::fs::read_to_string(path(&format!("specs/{name}.toml"))).unwrap();
+    text.replace("../data", path("data").to_str().unwrap())
+}
+
 /// Runs a command on one of the shared specs, with results in `out`.
 pub fn run_spec(sandbox: &Sandbox, command: &str, spec: &str) -> Answer {
     sandbox.succeed(&[
