@@ -38,13 +38,13 @@ impl Shelf {
     }
 }
 
-/// The SHA-256 of everything that went into an entry, the algorithms' own code included.
+/// The SHA-256 of everything that went into an entry, the code and its dependencies' versions included.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 pub struct Key(Shelf, [u8; 32]);
 
 impl Key {
     pub(crate) fn new(shelf: Shelf, inputs: &impl Serialize) -> Self {
-        Self(shelf, digest(&(env!("CARGO_PKG_VERSION"), env!("ALGORITHMS_DIGEST"), inputs)))
+        Self(shelf, digest(&(env!("CODE_DIGEST"), inputs)))
     }
 
     pub(super) fn shelf(self) -> Shelf {
