@@ -65,11 +65,16 @@ impl Regression {
     }
 }
 
-/// The mean of a measure for each question and position of the chosen answer.
+/// The mean of a measure for each position of the chosen answer: in each baseline question, and in
+/// the classified questions together.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct PositionMeans(BTreeMap<String, BTreeMap<String, f64>>);
 
 impl PositionMeans {
+    /// Stands for all classified questions. A mean for each would mark its trials with their
+    /// question, which may be their class.
+    pub const CLASSIFIED: &str = "";
+
     /// Averages values, each given with its question and position.
     pub fn fit<'a>(answers: impl Iterator<Item = ((&'a str, &'a str), f64)>) -> Self {
         let mut means = Self::default();
@@ -86,7 +91,8 @@ impl PositionMeans {
             positions.get(position).copied().or_else(|| mean(positions.values().copied()))
         };
         let of_all = || mean(self.0.values().flat_map(|positions| positions.values().copied()));
-        self.0.get(question).map_or_else(of_all, of_question).unwrap_or(0.0)
+        let positions = self.0.get(question).or(self.0.get(Self::CLASSIFIED));
+        positions.map_or_else(of_all, of_question).unwrap_or(0.0)
     }
 }
 

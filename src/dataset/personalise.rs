@@ -28,8 +28,11 @@ impl Personaliser {
         };
         let baselines = Baselines::new(baseline, &training.baselines);
         let fit = |measure: usize| {
-            let all = training.trials.iter().chain(&training.baselines);
-            let answers = all.map(|t| ((&*t.question, &*t.position), t.measures[measure]));
+            let classified = training.trials.iter().map(|trial| (PositionMeans::CLASSIFIED, trial));
+            let others = training.baselines.iter().map(|trial| (&*trial.question, trial));
+            let answers = classified
+                .chain(others)
+                .map(|(question, trial)| ((question, &*trial.position), trial.measures[measure]));
             let positions = position.is_some().then(|| PositionMeans::fit(answers));
             let pair = |trial| baselines.regression_row(trial, measure, positions.as_ref()).ok();
             let (predictors, targets): (Vec<_>, Vec<_>) =

@@ -298,3 +298,14 @@ fn no_mirroring_or_direction_of_the_axes_changes_the_sign_of_a_deviation() {
         }
     }
 }
+
+#[test]
+fn position_means_do_not_tell_the_classified_questions_apart() {
+    let rows = [("a", "easy", 100), ("b", "easy", 200), ("c", "hard", 200), ("d", "hard", 500)];
+    let rows = rows.map(|(who, question, time)| [(who, "base", 1, 100), (who, question, 1, time)]);
+    let method =
+        "method = 'baseline', question = 'question', baseline = ['base'], position = 'position'";
+    // One mean, 250, is taken off all four, so the two equal times stay equal.
+    let (found, _) = personalised(method, &rows.concat());
+    assert_eq!(found, [-150.0, -50.0, -50.0, 250.0]);
+}
