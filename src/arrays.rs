@@ -11,7 +11,7 @@ use crate::evaluate::{Outcome, SELECTED};
 use crate::metric::Matrix;
 use crate::model::LoadedModel;
 use crate::numeric::stats::first_best;
-use crate::run::Job;
+use crate::run::{Job, Purpose};
 use crate::spec::Plan;
 use crate::work::Work;
 use crate::{Error, Result};
@@ -79,17 +79,22 @@ impl Recipe {
 
     /// Scores every model in nested cross-validation. The classes are numbered in their sorted order.
     pub fn evaluate(&self, curves: ArrayView3<f64>, labels: &[impl Ord]) -> Result<Outcome> {
-        let job = self.job(curves, labels)?;
+        let job = self.job(curves, labels, Purpose::Score)?;
         Ok(job.study().evaluate(&job.labels, &[job.protocol], true, &Work::default())?.remove(0))
     }
 
-    fn job(&self, curves: ArrayView3<f64>, labels: &[impl Ord]) -> Result<Job<'_>> {
+    fn job(
+        &self,
+        curves: ArrayView3<f64>,
+        labels: &[impl Ord],
+        purpose: Purpose,
+    ) -> Result<Job<'_>> {
         let classes = labels.iter().sorted().dedup().collect_vec();
         let names = labels
             .iter()
             .map(|label| format!("{:03}", classes.partition_point(|&class| class < label)))
             .collect_vec();
-        Job::new(&self.0, 0, self.dataset(curves, Some(&names))?)
+        Job::new(&self.0, 0, purpose, self.dataset(curves, Some(&names))?)
     }
 
     fn dataset(&self, curves: ArrayView3<f64>, labels: Option<&[String]>) -> Result<Dataset> {
@@ -124,7 +129,7 @@ impl<D: Data<Elem = f64>, L: Ord + Clone, T: AsSingleTargets<Elem = L>>
     fn fit(&self, data: &DatasetBase<ArrayBase<D, Ix3>, T>) -> Result<Ensemble<L>> {
         let labels = data.targets().as_single_targets().to_vec();
         let model = self
-            .job(data.records().view(), &labels)?
+            .job(data.records().view(), &labels, Purpose::Train)?
             .train(SELECTED, &Work::default())?
             .into_loaded()?;
         Ok(Ensemble { model, classes: labels.into_iter().sorted().dedup().collect() })

@@ -64,11 +64,6 @@ impl Observations {
             .is_some_and(|all| all.iter().counts().values().all(|&trials| trials >= FEWEST_TRIALS))
     }
 
-    /// A number that a trial shares with its participant's others; its row, where none are named.
-    pub fn unit(&self, row: usize) -> usize {
-        self.participants.as_ref().map_or(row, |all| all[row])
-    }
-
     /// The number of steps of each curve.
     pub fn steps(&self) -> usize {
         self.derivatives[0].dim().1

@@ -2,6 +2,7 @@
 
 mod areas;
 mod check;
+mod copies;
 mod covariates;
 mod download;
 mod labels;
@@ -64,10 +65,14 @@ pub struct Row {
     pub id: String,
     /// Who made the trial.
     pub participant: Option<String>,
+    /// What was shown.
+    pub stimulus: Option<String>,
     /// The class.
     pub label: Option<String>,
     /// The outer fold that the data assigns.
     pub fold: Option<String>,
+    /// The earlier row that has the same samples. Copies are looked for where labels are read.
+    pub copy_of: Option<usize>,
 }
 
 /// A trial that was left out.
@@ -167,6 +172,9 @@ impl Dataset {
         parts[0].exclusions.splice(..0, survey.iter().flat_map(|survey| survey.exclusions.clone()));
         if let [training, test] = &mut parts[..] {
             tell_ids_apart(training, test);
+            if needs.labels {
+                copies::exclude_from_test(training, test);
+            }
         }
         let personaliser = known.map_or_else(
             || Personaliser::fit(settings.personalise.as_ref(), &parts[0]),
@@ -177,8 +185,11 @@ impl Dataset {
             part.require_trials().map_err(|error| error.key(key))?;
         }
         let training_rows = parts[0].trials.len();
-        let Sifted { trials, exclusions, repairs, measures, .. } =
+        let Sifted { mut trials, exclusions, repairs, measures, .. } =
             parts.into_iter().reduce(Sifted::append).expect("there is a training file");
+        if needs.labels {
+            copies::mark(&mut trials);
+        }
         let training = &trials[..training_rows];
         let frame = |values: fn(&Prepared) -> &Vec<f64>| {
             Frame::from_rows(measures.clone(), &trials.iter().map(values).collect::<Vec<_>>())
@@ -217,6 +228,11 @@ impl Dataset {
     /// The number of participants; 0 if they are not named.
     pub fn participants(&self) -> usize {
         self.rows.iter().filter_map(|row| row.participant.as_ref()).collect::<HashSet<_>>().len()
+    }
+
+    /// The number of trials that repeat an earlier one.
+    pub fn copies(&self) -> usize {
+        self.rows.iter().filter(|row| row.copy_of.is_some()).count()
     }
 
     /// Whether the last rows come from a test file.

@@ -242,8 +242,10 @@ impl<'a> Preparer<'a> {
         Ok(Row {
             id: trial.id.clone(),
             participant: self.text(trial, self.settings.participant_column())?,
+            stimulus: self.text(trial, self.settings.stimulus_column(self.needs))?,
             label: self.text(trial, label_column)?.or(listed.map(|label| label.0)),
             fold: self.text(trial, self.needs.fold_column)?,
+            copy_of: None,
         })
     }
 
@@ -262,6 +264,10 @@ impl<'a> Preparer<'a> {
             (
                 "no participant",
                 self.settings.participant_column().is_some() && row.participant.is_none(),
+            ),
+            (
+                "no stimulus",
+                self.settings.stimulus_column(self.needs).is_some() && row.stimulus.is_none(),
             ),
             ("no fold", self.needs.fold_column.is_some() && row.fold.is_none()),
         ];

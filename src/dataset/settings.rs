@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::survey;
+use super::{Needs, survey};
 use crate::curve::Side;
 use crate::data::{Decimal, Layout, TS_LABEL, TimeUnit};
 use crate::lenient::{self, Text};
@@ -65,7 +65,9 @@ pub struct DatasetSettings {
     pub positive: Option<Text>,
     /// The column that says who made a trial. No fold splits a participant.
     pub participant: Option<String>,
-    /// Columns that join the measures in type II ensembles and measures-only models.
+    /// The column that says what was shown. Where the label belongs to it, folds hold out stimuli too.
+    pub stimulus: Option<String>,
+    /// Columns that join the measures in boosting, type II ensembles and measures-only models.
     #[serde(default, deserialize_with = "lenient::list")]
     #[schemars(with = "lenient::List<String>")]
     pub covariates: Vec<String>,
@@ -226,6 +228,11 @@ impl DatasetSettings {
             (_, Some(Layout::Collector)) => self.participant.as_deref().or(Some("participant")),
             _ => self.participant.as_deref(),
         }
+    }
+
+    /// The column with each trial's stimulus, which matters only beside its label.
+    pub(super) fn stimulus_column(&self, needs: Needs) -> Option<&str> {
+        self.stimulus.as_deref().filter(|_| needs.labels)
     }
 
     /// The columns that tell trials apart: the spec's, or else those that the layout always has.

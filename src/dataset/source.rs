@@ -134,6 +134,7 @@ pub fn request(settings: &DatasetSettings, needs: Needs) -> Result<Request> {
     let texts = [
         columns("label", settings.label_column().filter(|_| needs.labels)),
         columns("participant", settings.participant_column()),
+        columns("stimulus", settings.stimulus_column(needs)),
         columns("folds", needs.fold_column),
         columns("keep", settings.keep.keys()),
         columns("drop", settings.drop.keys()),

@@ -42,11 +42,7 @@ impl Study<'_> {
             .iter()
             .position(|&known| known == id)
             .ok_or_else(|| Error::unknown("ensemble", id, &known))?;
-        let design = Design {
-            folds: vec![String::new()],
-            problems: vec![problem.clone()],
-            whole: problem.clone(),
-        };
+        let design = Design::of_one(problem.clone(), self.design.grouping.clone());
         let study = Study { design: &design, ..self };
         let candidates = weak::tune(study, &[Protocol::Nested], work)?.remove(0);
         let ensembles = Ensembles::new(study, Protocol::Nested, &candidates, work)?;

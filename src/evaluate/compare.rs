@@ -52,7 +52,7 @@ impl Comparisons {
             .filter(|model| model.role != Role::Weak)
             .chain(&outcome.best_weak)
             .collect_vec();
-        let unit = |row: usize| study.observations.unit(row);
+        let unit = |row: usize| study.design.grouping.units.of_row[row];
         let tested = study
             .design
             .repeats()

@@ -10,6 +10,28 @@ use crate::dataset::{Labels, Row};
 use crate::numeric::random::stream;
 use crate::work::Work;
 
+/// How the permutation test moves the labels.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Shuffling {
+    /// Among each participant's trials.
+    WithinParticipants,
+    /// Among the participants, who each have one; among the trials, where none are named.
+    BetweenParticipants,
+    /// Among the stimuli, to which they belong.
+    BetweenStimuli,
+}
+
+impl Shuffling {
+    /// The words in `permutation_test.csv`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::WithinParticipants => "within participants",
+            Self::BetweenParticipants => "between participants",
+            Self::BetweenStimuli => "between stimuli",
+        }
+    }
+}
+
 /// A study to run again and again with its labels shuffled.
 pub struct Permutations<'a> {
     study: Study<'a>,
@@ -48,8 +70,9 @@ impl<'a> Permutations<'a> {
         });
         let division = (
             folds,
-            &data.participants,
-            rows.iter().map(|row| &row.fold).collect_vec(),
+            rows.iter()
+                .map(|row| (&row.participant, &row.stimulus, &row.fold, row.copy_of))
+                .collect_vec(),
             &labels.of_row,
             labels.positive,
         );
@@ -109,46 +132,49 @@ impl<'a> Permutations<'a> {
         }))
     }
 
-    /// Whether each participant has one label, which then moves between participants.
-    pub fn is_between_participants(&self) -> bool {
-        self.units(0..self.rows.len())
-            .iter()
-            .all(|own| own.iter().map(|&row| self.labels.of_row[row]).all_equal())
+    /// Where the label lives, and so how it is shuffled.
+    pub fn shuffling(&self) -> Shuffling {
+        let grouping = &self.study.design.grouping;
+        let has_one_label =
+            |rows: &Vec<usize>| rows.iter().map(|&row| self.labels.of_row[row]).all_equal();
+        let units = grouping.units.groups(0..self.rows.len());
+        let stimuli = grouping.stimuli.as_ref().map(|stimuli| stimuli.groups(0..self.rows.len()));
+        let repeated = stimuli.filter(|stimuli| stimuli.len() < self.rows.len());
+        match (units.iter().all(has_one_label), repeated) {
+            (true, Some(stimuli)) if stimuli.len() <= units.len() => Shuffling::BetweenStimuli,
+            (true, _) => Shuffling::BetweenParticipants,
+            (false, Some(_)) => Shuffling::BetweenStimuli,
+            (false, None) => Shuffling::WithinParticipants,
+        }
     }
 
-    /// Each participant's rows; each row, where none are named.
-    fn units(&self, rows: std::ops::Range<usize>) -> Vec<Vec<usize>> {
-        let unit = |&row: &usize| self.study.observations.unit(row);
-        rows.into_group_map_by(unit).into_values().sorted().collect()
-    }
-
-    /// No label moves between the training file and the test file.
+    /// No label moves between the training file and the test file, and a copy keeps its original's.
     fn shuffled(&self, number: usize) -> Vec<usize> {
-        let (mut labels, mut rng) = (
-            self.labels.of_row.clone(),
-            stream(&("permutation", self.folds.seeds[0], number as u64)),
-        );
-        let (split, is_between) =
-            (self.study.observations.training_rows, self.is_between_participants());
-        for units in [0..split, split..labels.len()].map(|rows| self.units(rows)) {
-            let pools = if is_between {
-                vec![units]
-            } else {
-                units
-                    .into_iter()
-                    .map(|own| own.into_iter().map(|row| vec![row]).collect())
-                    .collect()
+        let (grouping, real) = (&self.study.design.grouping, &self.labels.of_row);
+        let (mut labels, shuffling) = (real.clone(), self.shuffling());
+        let mut rng = stream(&("permutation", self.folds.seeds[0], number as u64));
+        let split = self.study.observations.training_rows;
+        for rows in [0..split, split..labels.len()] {
+            let each_row = |own: Vec<usize>| own.into_iter().map(|row| vec![row]).collect();
+            let pools = match (shuffling, &grouping.stimuli) {
+                (Shuffling::BetweenStimuli, Some(stimuli)) => vec![stimuli.groups(rows)],
+                (Shuffling::WithinParticipants, _) => {
+                    grouping.units.groups(rows).into_iter().map(each_row).collect()
+                }
+                _ => vec![grouping.units.groups(rows)],
             };
             for bearers in pools {
-                let mut drawn =
-                    bearers.iter().map(|rows: &Vec<usize>| labels[rows[0]]).collect_vec();
-                drawn.shuffle(&mut rng);
-                bearers
-                    .iter()
-                    .zip(drawn)
-                    .for_each(|(rows, label)| rows.iter().for_each(|&row| labels[row] = label));
+                let mut donors = bearers.iter().collect_vec();
+                donors.shuffle(&mut rng);
+                for (own, donor) in bearers.iter().zip(donors) {
+                    own.iter()
+                        .zip(donor.iter().cycle())
+                        .for_each(|(&row, &from)| labels[row] = real[from]);
+                }
             }
         }
-        labels
+        let original =
+            |row: usize| self.rows[row].copy_of.filter(|&first| real[first] == real[row]);
+        (0..labels.len()).map(|row| labels[original(row).unwrap_or(row)]).collect()
     }
 }

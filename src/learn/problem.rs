@@ -54,10 +54,19 @@ impl Objective {
 /// One inner fold, as positions among a problem's training rows.
 #[derive(Debug, Clone, Serialize)]
 pub struct Split {
-    /// The positions to learn from.
+    /// The rising positions to learn from.
     pub fit: Vec<usize>,
     /// The positions to predict.
     pub held: Vec<usize>,
+}
+
+impl Split {
+    /// The positions below `end` that it does not learn from: the held ones, and any that share a
+    /// participant or a stimulus with them.
+    pub fn left_out(&self, end: usize) -> Vec<usize> {
+        let mut fit = self.fit.iter().peekable();
+        (0..end).filter(|position| fit.next_if_eq(&position).is_none()).collect()
+    }
 }
 
 /// Labelled rows to learn from, their inner folds, and unlabelled rows to predict.

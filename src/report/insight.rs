@@ -50,12 +50,10 @@ pub fn permutation_test(findings: &Findings) -> Option<Table> {
             ["score", "p", "permutations", "shuffled"],
         ),
     );
-    let level =
-        if test.is_between_participants { "between participants" } else { "within participants" };
     table.rows = Score::ALL
         .iter()
         .zip(test.p_values)
-        .map(|(score, p)| cells![score.names().0, p, test.count, level])
+        .map(|(score, p)| cells![score.names().0, p, test.count, test.shuffling.name()])
         .collect();
     Some(table)
 }

@@ -9,7 +9,7 @@ pub mod summary;
 pub mod survey;
 mod table;
 
-use crate::evaluate::{Comparisons, Experiment, Outcome, Scores};
+use crate::evaluate::{Comparisons, Experiment, Outcome, Scores, Shuffling};
 pub use export::{CsvWriter, csv, file_name, latex, markdown};
 pub use table::{Cell, Table};
 
@@ -44,8 +44,8 @@ pub struct Findings {
 pub struct PermutationTest {
     /// The number of shuffles.
     pub count: usize,
-    /// Whether labels moved between participants, or within each.
-    pub is_between_participants: bool,
+    /// How the labels moved.
+    pub shuffling: Shuffling,
     /// For each score of `selected`, the p-value.
     pub p_values: [Option<f64>; 7],
 }

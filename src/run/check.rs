@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::job::{Job, changes};
+use super::job::{Job, Purpose, changes};
 use super::{estimate, survey};
 use crate::Result;
 use crate::dataset::{DEFAULT_STEPS, Kind};
@@ -24,7 +24,7 @@ pub fn check(plan: &Plan, work: &Work) -> Result<String> {
             descriptions.push(format!("{survey}\n  `features` can run; `run` needs `ratings`\n"));
             continue;
         }
-        let job = Job::load(plan, index, &quiet)?;
+        let job = Job::load(plan, index, Purpose::Score, &quiet)?;
         recipes.extend(plan.models(index, &job.dataset).recipe().map(str::to_owned));
         descriptions.push(describe(&job, work));
         let steps = job.dataset.observations.steps();

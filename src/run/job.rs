@@ -25,6 +25,15 @@ pub(crate) struct Job<'a> {
     pub permutations: usize,
 }
 
+/// What a job's folds are for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    /// Scoring the models, which takes outer folds.
+    Score,
+    /// Fitting one to keep, which takes none.
+    Train,
+}
+
 /// Reads one of the plan's datasets, and tells what was mended or left out.
 pub fn load_dataset(plan: &Plan, index: usize, needs: Needs, work: &Work) -> Result<Dataset> {
     let settings = &plan.spec().datasets[index];
@@ -42,10 +51,14 @@ pub fn changes(dataset: &Dataset) -> Vec<String> {
     let corrections =
         survey.clone().flat_map(|data| data.survey.validation.corrections.described());
     let agreement = survey.filter_map(|data| data.agreement).map(describe_agreement);
-    count_changes(&dataset.exclusions, corrections.chain(dataset.repairs.described()))
-        .into_iter()
-        .chain(agreement)
-        .collect()
+    let copies = (dataset.copies(), "copies of other trials, each held out with its original");
+    count_changes(
+        &dataset.exclusions,
+        corrections.chain(dataset.repairs.described()).chain([copies]),
+    )
+    .into_iter()
+    .chain(agreement)
+    .collect()
 }
 
 /// A line for each reason to exclude, and for each kind of repair that was made.
@@ -66,16 +79,15 @@ pub fn count_changes(
 
 impl<'a> Job<'a> {
     pub fn load_all(plan: &'a Plan, work: &Work) -> Result<Vec<Self>> {
-        (0..plan.spec().datasets.len()).map(|index| Self::load(plan, index, work)).collect()
+        (0..plan.spec().datasets.len())
+            .map(|index| Self::load(plan, index, Purpose::Score, work))
+            .collect()
     }
 
-    pub fn load(plan: &'a Plan, index: usize, work: &Work) -> Result<Self> {
-        let fold_column = plan
-            .spec()
-            .folds
-            .column
-            .as_deref()
-            .filter(|_| plan.spec().datasets[index].test_path.is_none());
+    pub fn load(plan: &'a Plan, index: usize, purpose: Purpose, work: &Work) -> Result<Self> {
+        let fold_column = plan.spec().folds.column.as_deref().filter(|_| {
+            purpose == Purpose::Score && plan.spec().datasets[index].test_path.is_none()
+        });
         let needs = plan.needs(index);
         // The report shows velocities.
         let needs = Needs {
@@ -85,24 +97,24 @@ impl<'a> Job<'a> {
             answered_only: true,
             ..needs
         };
-        let job = Self::new(plan, index, load_dataset(plan, index, needs, work)?)?;
+        let job = Self::new(plan, index, purpose, load_dataset(plan, index, needs, work)?)?;
         job.warnings().iter().for_each(|warning| work.progress.note(&format!("  {warning}")));
         Ok(job)
     }
 
-    pub fn new(plan: &'a Plan, index: usize, dataset: Dataset) -> Result<Self> {
+    pub fn new(plan: &'a Plan, index: usize, purpose: Purpose, dataset: Dataset) -> Result<Self> {
         let (spec, settings, blame) =
             (plan.spec(), &plan.spec().datasets[index], |error| plan.blame(index, error));
         let labels = Labels::of(&dataset.rows, settings).map_err(blame)?;
         let experiment = plan.experiment(index, &dataset)?;
         let folds = if dataset.survey.is_some() {
-            spec.folds.for_few(dataset.participants())
+            spec.folds.for_survey(dataset.participants())
         } else {
             spec.folds.clone()
         };
-        let design =
-            Design::new(&folds, &dataset.rows, dataset.observations.training_rows, &labels)
-                .map_err(blame)?;
+        let divide = if purpose == Purpose::Score { Design::new } else { Design::for_training };
+        let design = divide(&folds, &dataset.rows, dataset.observations.training_rows, &labels)
+            .map_err(blame)?;
         Ok(Self {
             settings,
             protocol: spec.protocol,
@@ -172,7 +184,10 @@ impl<'a> Job<'a> {
 
     /// The folds, in words.
     pub fn describe_folds(&self) -> String {
-        let (outer, inner) = (self.design.folds.len(), self.design.problems[0].splits.len());
+        let outer = self.design.folds.len();
+        let inner = self.design.problems.iter().map(|problem| problem.splits.len());
+        let inner = inner.minmax().into_option().map(|(fewest, most)| [fewest, most]);
+        let inner = inner.into_iter().flatten().dedup().join("–");
         let folds = match self.dataset.has_test_file() {
             true => format!(
                 "{} in the test file, {inner} inner folds",
@@ -180,7 +195,7 @@ impl<'a> Job<'a> {
             ),
             false => format!("{outer} × {inner} folds"),
         };
-        match self.design.repeats().len() {
+        match self.design.repeats().count() {
             1 => folds,
             seeds => format!("{folds}, {seeds} seeds"),
         }
@@ -201,7 +216,7 @@ impl<'a> Job<'a> {
             )?;
             Ok::<_, crate::Error>(PermutationTest {
                 count: self.permutations,
-                is_between_participants: shuffles.is_between_participants(),
+                shuffling: shuffles.shuffling(),
                 p_values,
             })
         };

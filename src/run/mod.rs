@@ -22,7 +22,7 @@ use crate::spec::Plan;
 use crate::work::Work;
 pub use check::check;
 pub use export::{distances, features};
-pub(crate) use job::Job;
+pub(crate) use job::{Job, Purpose};
 use output::Output;
 pub use train::{predict, train};
 pub use verify::verify;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::job::{Job, count_changes};
+use super::job::{Job, Purpose, count_changes};
 use super::{estimate, output};
 use crate::model::{SavedModel, is_model};
 use crate::report::records;
@@ -26,7 +26,7 @@ pub fn train(
         return Err(Error::input(format!("{} is there already, and is no model", file.display()))
             .help("name another file with --model"));
     }
-    let job = Job::load(plan, index, work)?;
+    let job = Job::load(plan, index, Purpose::Train, work)?;
     output::require_writable(crate::cache::folder_holding(file), "--model")?;
     estimate::of_run(std::slice::from_ref(&job), work).require(work, None)?;
     let model = job.train(id, work)?;

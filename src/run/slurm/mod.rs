@@ -13,7 +13,7 @@ use itertools::Itertools;
 
 pub use profile::Profile;
 
-use super::{Job, estimate};
+use super::{Job, Purpose, estimate};
 use crate::cache::{Key, Shelf};
 use crate::spec::Plan;
 use crate::work::Work;
@@ -184,6 +184,7 @@ pub fn execute(
         let job = Job::load(
             &plan,
             Some(dataset).filter(|&at| at < plan.spec().datasets.len()).ok_or_else(changed)?,
+            Purpose::Score,
             work,
         )?;
         let own = Some(job.tasks())

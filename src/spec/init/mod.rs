@@ -163,9 +163,6 @@ impl Starter {
             self.note("To compare paths to the left and to the right as one:");
             self.note("mirror = { x = \"negative\", y = \"positive\" }\n# align_start = true");
         }
-        if (3..10).contains(&units) {
-            self.text += &format!("\n[folds]\nouter = {units}\ninner = {}\n", (units - 1).min(5));
-        }
         Ok(())
     }
 

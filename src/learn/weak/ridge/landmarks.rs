@@ -59,11 +59,10 @@ impl Features {
                 vec![Array2::zeros((self.values.nrows(), problem.classes)); penalties.len()];
             let outer = self.products_of(problem);
             for (nth, ward) in problem.wards().enumerate() {
-                let products = if nth < problem.splits.len() {
-                    self.products_without(&outer, &ward.test)
-                } else {
-                    outer.clone()
-                };
+                let left_out =
+                    problem.splits.get(nth).map(|split| split.left_out(problem.train.len()));
+                let left_out = left_out.iter().flatten().map(|&position| problem.train[position]);
+                let products = self.products_without(&outer, &left_out.collect_vec());
                 for (scores, weights) in
                     scores.iter_mut().zip(self.weights(&products, &ward, penalties))
                 {

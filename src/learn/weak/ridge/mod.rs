@@ -97,12 +97,14 @@ impl Expansion {
     /// Each class's score, from a row's distance to each training row.
     pub fn scores(&self, distance: impl Fn(usize) -> f32) -> Vec<f32> {
         let similarities = self.rows.iter().map(|&row| self.kernel.of(distance(row))).collect_vec();
-        self.coefficients
-            .rows()
-            .into_iter()
-            .map(|own| dot(own.to_slice().expect("rows are contiguous"), &similarities) as f32)
-            .collect()
+        weighted_sums(&self.coefficients, &similarities)
     }
+}
+
+/// Each class's score, from its coefficients and a row's similarities to the same rows.
+fn weighted_sums(coefficients: &Array2<f64>, similarities: &[f64]) -> Vec<f32> {
+    let rows = coefficients.rows().into_iter();
+    rows.map(|own| dot(own.to_slice().expect("rows are contiguous"), similarities) as f32).collect()
 }
 
 /// The class indicators less the class shares: rows by classes.
@@ -183,7 +185,8 @@ mod tests {
         let matrix = Matrix::from_triangle(8, triangle).unwrap();
         let splits = vec![
             Split { fit: vec![0, 2, 4], held: vec![1, 3, 5] },
-            Split { fit: vec![1, 3, 5], held: vec![0, 2, 4] },
+            Split { fit: vec![0, 1, 3, 5], held: vec![2] },
+            Split { fit: vec![1, 2, 3, 5], held: vec![0, 4] },
         ];
         let problem = Problem {
             identity: (1, 0),
