@@ -57,11 +57,11 @@ impl Observations {
             .ok_or_else(|| Error::input(format!("derivative {order} was not prepared")))
     }
 
-    /// Whether each participant has enough trials for z-scores among them.
-    pub fn has_trials_for_z_scores(&self) -> bool {
-        self.participants
-            .as_ref()
-            .is_some_and(|all| all.iter().counts().values().all(|&trials| trials >= FEWEST_TRIALS))
+    /// For each trial, whether its participant has enough trials to compare it with.
+    pub fn has_peers(&self) -> Vec<bool> {
+        let Some(participants) = &self.participants else { return vec![false; self.rows()] };
+        let trials = participants.iter().counts();
+        participants.iter().map(|participant| trials[participant] >= FEWEST_TRIALS).collect()
     }
 
     /// The number of steps of each curve.

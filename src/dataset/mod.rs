@@ -54,6 +54,8 @@ pub struct Needs<'a> {
     pub keeps_detail: bool,
     /// Whether to leave out the items of a survey that the uncertainty model gives no score.
     pub answered_only: bool,
+    /// Whether to leave out the participants who have too few trials to compare within.
+    pub peers: bool,
     /// The side on which deviations are positive.
     pub positive_side: PositiveSide,
 }
@@ -181,6 +183,11 @@ impl Dataset {
             |known| known.personaliser.clone(),
         );
         for (part, key) in parts.iter_mut().zip([settings.source_key(), "test_path"]) {
+            if needs.peers
+                || matches!(settings.personalise, Some(Personalise::WithinParticipant {}))
+            {
+                part.exclude_lone_trials();
+            }
             personaliser.apply(settings.personalise.as_ref(), part);
             part.require_trials().map_err(|error| error.key(key))?;
         }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::prepare::{Prepared, Sifted};
 use super::{Exclusion, Personalise};
-use crate::curve::personalise::{FEWEST_TRIALS, PositionMeans, Regression, z_scores};
+use crate::curve::personalise::{PositionMeans, Regression, z_scores};
 use crate::lenient::Text;
 use crate::numeric::stats::mean;
 
@@ -44,9 +44,11 @@ impl Personaliser {
 
     /// Fills in the personalised measures, and excludes the trials that can have none.
     pub fn apply(&self, method: Option<&Personalise>, part: &mut Sifted) {
-        let outcomes = match method {
+        let outcomes: Vec<_> = match method {
             None => return,
-            Some(Personalise::WithinParticipant {}) => within_participant(&part.trials),
+            Some(Personalise::WithinParticipant {}) => {
+                within_participant(&part.trials).into_iter().map(Ok).collect()
+            }
             Some(Personalise::Baseline { baseline, .. }) => {
                 let baselines = Baselines::new(baseline, &part.baselines);
                 part.trials.iter().map(|trial| self.residuals(trial, &baselines)).collect()
@@ -70,17 +72,16 @@ impl Personaliser {
     }
 }
 
-/// Each trial's z-scores among its participant's trials, or why it has none.
-fn within_participant(trials: &[Prepared]) -> Vec<Result<Vec<f64>, String>> {
-    let too_few = format!("the participant has fewer than {FEWEST_TRIALS} trials");
-    let mut outcomes = vec![Err(too_few); trials.len()];
+/// Each trial's z-scores among its participant's trials.
+fn within_participant(trials: &[Prepared]) -> Vec<Vec<f64>> {
+    let mut outcomes = vec![Vec::new(); trials.len()];
     let participants = (0..trials.len()).into_group_map_by(|&at| &trials[at].row.participant);
-    for own in participants.values().filter(|own| own.len() >= FEWEST_TRIALS) {
+    for own in participants.values() {
         let column =
             |measure| z_scores(&own.iter().map(|&at| trials[at].measures[measure]).collect_vec());
         let columns = (0..trials[own[0]].measures.len()).map(column).collect_vec();
         for (nth, &at) in own.iter().enumerate() {
-            outcomes[at] = Ok(columns.iter().map(|column| column[nth]).collect());
+            outcomes[at] = columns.iter().map(|column| column[nth]).collect();
         }
     }
     outcomes

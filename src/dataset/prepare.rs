@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::settings::Start;
 use super::{DatasetSettings, Exclusion, Kind, Needs, Personalise, Row};
+use crate::curve::personalise::FEWEST_TRIALS;
 use crate::curve::{self, Polled, Repairs, Thresholds};
 use crate::data::{Curve, Layout, Trial, Trials};
 use crate::error::excerpt;
@@ -55,6 +56,18 @@ impl Sifted {
     pub fn ids(&mut self) -> impl Iterator<Item = &mut String> {
         let kept = self.trials.iter_mut().map(|trial| &mut trial.row.id);
         kept.chain(self.exclusions.iter_mut().map(|exclusion| &mut exclusion.id))
+    }
+
+    /// Excludes the participants who have too few trials to compare within.
+    pub fn exclude_lone_trials(&mut self) {
+        let trials = self.trials.iter().filter_map(|trial| trial.row.participant.clone()).counts();
+        let is_lone = |trial: &mut Prepared| {
+            trial.row.participant.as_ref().is_some_and(|name| trials[name] < FEWEST_TRIALS)
+        };
+        self.exclusions.extend(self.trials.extract_if(.., is_lone).map(|trial| Exclusion {
+            id: trial.row.id,
+            reason: format!("the participant has fewer than {FEWEST_TRIALS} trials"),
+        }));
     }
 
     pub fn require_trials(&self) -> Result<()> {

@@ -1,12 +1,16 @@
 //! An ensemble that has learnt from all training rows, for new ones.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 use ndarray::Array2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::ensembles::Ensembles;
-use super::{Design, Ensemble, Protocol, SELECTED, Study, weak};
+use super::{
+    Candidate, Design, Ensemble, Protocol, SELECTED, SELECTED_ALONE, Study, replace_lone, weak,
+};
 use crate::curve::{Frame, Observations};
 use crate::learn::Probabilities;
 use crate::learn::stack::{Inputs, Stack};
@@ -18,43 +22,78 @@ use crate::{Error, Result};
 /// All that prediction needs, the training curves included.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Classifier {
-    ensemble: Ensemble,
-    stack: Stack,
-    /// Each member's id, its semi-metric's position, and its rule.
-    members: Vec<(String, usize, Rule)>,
-    metrics: Vec<SemiMetric>,
+    /// What predicts by default.
+    #[serde(flatten)]
+    usual: Fitted,
+    /// The same ensemble with its optional members, which look at a participant's other trials.
+    #[serde(default)]
+    within_participant: Option<Fitted>,
     training: Observations,
     labels: Vec<usize>,
     classes: usize,
 }
 
+/// A stack and its members.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Fitted {
+    ensemble: Ensemble,
+    stack: Stack,
+    /// Each member's id, its semi-metric's position, and its rule.
+    members: Vec<(String, usize, Rule)>,
+    metrics: Vec<SemiMetric>,
+}
+
 impl Study<'_> {
     /// Tunes and selects as each outer fold does, but on all training rows. `id` names the ensemble to keep.
     pub fn fit(self, id: &str, work: &Work) -> Result<Classifier> {
-        let (experiment, data, problem) = (self.experiment, self.observations, &self.design.whole);
-        let known = experiment
-            .ensembles
-            .iter()
-            .map(|ensemble| &*ensemble.id)
-            .chain([SELECTED])
-            .collect_vec();
-        let named = known
-            .iter()
-            .position(|&known| known == id)
-            .ok_or_else(|| Error::unknown("ensemble", id, &known))?;
+        let (problem, alone) = (&self.design.whole, self.experiment.alone());
+        let ids = self.experiment.ensembles.iter().map(|ensemble| &*ensemble.id);
+        let named = ids.clone().position(|known| known == id);
+        let known =
+            ids.chain([SELECTED]).chain(alone.as_ref().map(|_| SELECTED_ALONE)).collect_vec();
+        if !known.contains(&id) {
+            return Err(Error::unknown("ensemble", id, &known));
+        }
         let design = Design::of_one(problem.clone(), self.design.grouping.clone());
         let study = Study { design: &design, ..self };
         let candidates = weak::tune(study, &[Protocol::Nested], work)?.remove(0);
-        let ensembles = Ensembles::new(study, Protocol::Nested, &candidates, work)?;
+        let fit = |experiment| Study { experiment, ..study }.fit_ensemble(named, &candidates, work);
+        let usual = fit(alone.as_ref().unwrap_or(self.experiment))?;
+        let has_optional =
+            alone.is_some() && self.experiment.metrics.iter().any(SemiMetric::needs_participants);
+        let within_participant =
+            (has_optional && id != SELECTED_ALONE).then(|| fit(self.experiment)).transpose()?;
+        let metrics =
+            usual.metrics.iter().chain(within_participant.iter().flat_map(|own| &own.metrics));
+        Ok(Classifier {
+            training: self
+                .observations
+                .training_part(metrics.filter_map(|metric| metric.derivative).max()),
+            usual,
+            within_participant,
+            labels: problem.labels.clone(),
+            classes: problem.classes,
+        })
+    }
+
+    /// Fits the ensemble at a position, or else the one with the best inner score.
+    fn fit_ensemble(
+        self,
+        named: Option<usize>,
+        candidates: &[Candidate],
+        work: &Work,
+    ) -> Result<Fitted> {
+        let (experiment, data, problem) = (self.experiment, self.observations, &self.design.whole);
+        let ensembles = Ensembles::new(self, Protocol::Nested, candidates, work)?;
         let rounds = ensembles.select(&[])?;
-        let chosen = if id == SELECTED { rounds[0].selected } else { named };
+        let chosen = named.unwrap_or(rounds[0].selected);
         let members = &rounds[0].selections[chosen].best().members;
         let used =
             members.iter().map(|&member| experiment.weak[member].metric).unique().collect_vec();
         let matrices = self.matrices();
         let fit = |&member: &usize| {
-            let (weak, metric) =
-                (&experiment.weak[member], &experiment.metrics[experiment.weak[member].metric]);
+            let weak = &experiment.weak[member];
+            let metric = &experiment.metrics[weak.metric];
             let matrix = || {
                 if metric.reads_labels() {
                     metric.matrix_in(matrices.shape(), data, Some(problem.supervision()), &|_| {})
@@ -62,60 +101,86 @@ impl Study<'_> {
                     matrices.fetch(weak.metric, 0, work)
                 }
             };
+            let features = || self.features(weak.metric);
+            let rule =
+                Rule::fit(&weak.learner, &candidates[member].folds[0], problem, matrix, features)?;
             let position = used.iter().position(|&used| used == weak.metric).expect("it is used");
-            Ok((
-                weak.id.clone(),
-                position,
-                Rule::fit(&weak.learner, &candidates[member].folds[0], problem, matrix)?,
-            ))
+            Ok((weak.id.clone(), position, rule))
         };
-        let metrics = used.iter().map(|&metric| experiment.metrics[metric].clone()).collect_vec();
-        Ok(Classifier {
+        Ok(Fitted {
             ensemble: experiment.ensembles[chosen].clone(),
             stack: ensembles.stack(&rounds, chosen, 0)?,
             members: members.iter().map(fit).collect::<Result<_>>()?,
-            training: data
-                .training_part(metrics.iter().filter_map(|metric| metric.derivative).max()),
-            metrics,
-            labels: problem.labels.clone(),
-            classes: problem.classes,
+            metrics: used.iter().map(|&metric| experiment.metrics[metric].clone()).collect(),
         })
     }
 }
 
 impl Classifier {
+    /// The fullest ensemble that it holds.
+    fn fullest(&self) -> &Fitted {
+        self.within_participant.as_ref().unwrap_or(&self.usual)
+    }
+
+    fn fitted(&self) -> impl Iterator<Item = &Fitted> {
+        [&self.usual].into_iter().chain(&self.within_participant)
+    }
+
     /// The ensemble that was fitted.
     pub fn ensemble(&self) -> &Ensemble {
-        &self.ensemble
+        &self.fullest().ensemble
     }
 
     /// The ids of its members.
     pub fn members(&self) -> impl Iterator<Item = &str> {
-        self.members.iter().map(|(id, ..)| id.as_str())
+        self.fullest().members.iter().map(|(id, ..)| id.as_str())
     }
 
-    /// The semi-metrics that they use.
-    pub fn metrics(&self) -> &[SemiMetric] {
-        &self.metrics
+    /// The semi-metrics that it uses, each once.
+    pub fn metrics(&self) -> impl Iterator<Item = &SemiMetric> {
+        self.fitted().flat_map(|fitted| &fitted.metrics).unique_by(|metric| &metric.id)
+    }
+
+    /// Whether it reads the dataset's covariates.
+    pub fn takes_covariates(&self) -> bool {
+        self.fitted().any(|Fitted { ensemble, members, .. }| {
+            ensemble.takes_covariates || members.iter().any(|(.., rule)| rule.reads_features())
+        })
+    }
+
+    /// Whether it cannot score a trial without its participant's others.
+    pub fn requires_peers(&self) -> bool {
+        self.usual.metrics.iter().any(SemiMetric::needs_participants)
+    }
+
+    /// The training trials.
+    pub(crate) fn training(&self) -> &Observations {
+        &self.training
+    }
+
+    /// Leaves out the optional members that look at a participant's other trials.
+    pub fn alone(self) -> Self {
+        Self { within_participant: None, ..self }
     }
 
     /// Readies the training curves for comparison, once for any number of predictions.
     pub fn into_predictor(self) -> Result<Predictor> {
         let rows = (0..self.labels.len()).collect_vec();
+        let supervision = Some(Supervision { rows: &rows, labels: &self.labels });
         let index = |metric: &SemiMetric| {
-            metric.index(&self.training, Some(Supervision { rows: &rows, labels: &self.labels }))
+            Ok((metric.id.clone(), metric.index(&self.training, supervision)?))
         };
-        Ok(Predictor {
-            indexes: self.metrics.par_iter().map(index).collect::<Result<_>>()?,
-            classifier: self,
-        })
+        let indexes =
+            self.metrics().collect_vec().into_par_iter().map(index).collect::<Result<_>>()?;
+        Ok(Predictor { indexes, classifier: self })
     }
 }
 
 /// A [`Classifier`] that is ready to predict.
 pub struct Predictor {
     classifier: Classifier,
-    indexes: Vec<Index>,
+    /// By the id of their semi-metric.
+    indexes: HashMap<String, Index>,
 }
 
 /// What an ensemble makes of some trials.
@@ -135,19 +200,35 @@ impl Predictor {
 
     /// Predicts trials that were prepared as the training trials were.
     pub fn predict(&self, new: &Observations, covariates: &Frame) -> Result<Prediction> {
-        let Classifier { ensemble, stack, members, labels, classes, .. } = &self.classifier;
+        let Classifier { usual, within_participant, labels, .. } = &self.classifier;
         let bytes =
             new.rows() as f64 * labels.len() as f64 * 8.0 * rayon::current_num_threads() as f64;
         crate::machine::require_memory(bytes, "predict fewer participants at a time")?;
-        let of_metric = |(metric, index): (usize, &Index)| {
-            let distances = index.distances(new)?;
-            let own = members.iter().enumerate().filter(|(_, member)| member.1 == metric);
-            Ok(own
-                .map(|(at, (.., rule))| (at, rule.predict(distances.view(), labels, *classes)))
-                .collect_vec())
+        let Some(within_participant) = within_participant else {
+            return self.apply(usual, new, covariates);
+        };
+        let (mut prediction, has_peers) =
+            (self.apply(within_participant, new, covariates)?, new.has_peers());
+        if has_peers.contains(&false) {
+            let alone = self.apply(usual, new, covariates)?;
+            replace_lone(&mut prediction.probabilities, &alone.probabilities, has_peers);
+        }
+        Ok(prediction)
+    }
+
+    fn apply(&self, fitted: &Fitted, new: &Observations, covariates: &Frame) -> Result<Prediction> {
+        let Classifier { labels, classes, .. } = &self.classifier;
+        let of_metric = |(position, metric): (usize, &SemiMetric)| {
+            let index = &self.indexes[&metric.id];
+            let (distances, features) = (index.distances(new)?, || index.features(new, covariates));
+            let own = fitted.members.iter().enumerate().filter(|(_, member)| member.1 == position);
+            own.map(|(at, (.., rule))| {
+                Ok((at, rule.predict(distances.view(), features, labels, *classes)?))
+            })
+            .collect()
         };
         let votes: Vec<Vec<(usize, Array2<f64>)>> =
-            self.indexes.par_iter().enumerate().map(of_metric).collect::<Result<_>>()?;
+            fitted.metrics.par_iter().enumerate().map(of_metric).collect::<Result<_>>()?;
         let members = votes
             .into_iter()
             .flatten()
@@ -157,8 +238,8 @@ impl Predictor {
         let inputs = Inputs {
             classes: *classes,
             members,
-            covariates: ensemble.covariates(&new.measures, covariates)?.values,
+            covariates: fitted.ensemble.covariates(&new.measures, covariates)?.values,
         };
-        Ok(Prediction { probabilities: stack.predict(&inputs), votes: inputs.members })
+        Ok(Prediction { probabilities: fitted.stack.predict(&inputs), votes: inputs.members })
     }
 }

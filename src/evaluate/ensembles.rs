@@ -7,7 +7,7 @@ use ndarray::{Array2, Axis};
 use rayon::prelude::*;
 
 use super::importance::{self, Input, Losses};
-use super::{Candidate, Ensemble, Insight, Protocol, Round, Study};
+use super::{Candidate, Ensemble, HeldOut, Insight, Protocol, Round, Study};
 use crate::Result;
 use crate::cache::{Key, Shelf};
 use crate::dataset::Labels;
@@ -122,15 +122,19 @@ impl<'a> Ensembles<'a> {
         })
     }
 
-    fn held_out(&self, attempt: Attempt) -> Result<Probabilities> {
-        let test = || self.inputs(attempt, &self.problem(attempt).test, |tuned| &tuned.test);
-        self.work
-            .cache
-            .remember(self.key("predict", attempt), || Ok(self.fit(attempt)?.predict(&test())))
+    fn held_out(&self, attempt: Attempt) -> Result<HeldOut> {
+        self.work.cache.remember(self.key("predict", attempt), || {
+            let stack = self.fit(attempt)?;
+            let test = self.inputs(attempt, &self.problem(attempt).test, |tuned| &tuned.test);
+            Ok(HeldOut {
+                test: stack.predict(&test),
+                inner: stack.predict(&self.training(attempt)),
+            })
+        })
     }
 
-    /// For each ensemble and problem, the probabilities of the test rows.
-    pub fn predict(&self, rounds: &[Round]) -> Result<Vec<Vec<Probabilities>>> {
+    /// For each ensemble and problem, its predictions.
+    pub fn predict(&self, rounds: &[Round]) -> Result<Vec<Vec<HeldOut>>> {
         let predict = |ensemble, problem| self.held_out(Attempt::chosen(rounds, ensemble, problem));
         let problems = (0..self.study.design.problems.len()).into_par_iter().with_max_len(1);
         let ensembles = (0..self.study.experiment.ensembles.len()).into_par_iter().with_max_len(1);
@@ -189,15 +193,12 @@ impl<'a> Ensembles<'a> {
 
     fn losses(&self, attempt: Attempt, labels: &Labels) -> Result<Vec<Losses>> {
         let (experiment, problem) = (self.study.experiment, self.problem(attempt));
-        let metrics = attempt
-            .members
-            .iter()
-            .map(|&member| &experiment.metrics[experiment.weak[member].metric])
-            .enumerate();
-        let members = metrics.flat_map(|(at, metric)| {
+        let members = attempt.members.iter().enumerate().flat_map(|(at, &member)| {
+            let weak = &experiment.weak[member];
+            let metric = &experiment.metrics[weak.metric];
             [
-                ((Input::SemiMetric, metric.id.clone()), at),
-                ((Input::Family, metric.family.name().to_owned()), at),
+                ((Input::SemiMetric, weak.inputs(&metric.id)), at),
+                ((Input::Family, weak.inputs(metric.family.name())), at),
             ]
         });
         let names = experiment.ensembles[attempt.ensemble]

@@ -18,6 +18,21 @@ pub struct Experiment {
     pub weak: Vec<WeakModel>,
     /// The ensembles and the measures-only models.
     pub ensembles: Vec<Ensemble>,
+    /// Whether the ensembles are also fitted [alone](Self::alone).
+    pub has_alone: bool,
+}
+
+impl Experiment {
+    /// The same ensembles without the members that look at a participant's other trials.
+    pub fn alone(&self) -> Option<Self> {
+        let mut alone = Self { has_alone: false, ..self.clone() };
+        for ensemble in &mut alone.ensembles {
+            ensemble
+                .pool
+                .retain(|&weak| !self.metrics[self.weak[weak].metric].needs_participants());
+        }
+        self.has_alone.then_some(alone)
+    }
 }
 
 /// A learner on one semi-metric.
@@ -31,6 +46,15 @@ pub struct WeakModel {
     pub learner: WeakLearner,
     /// The position among the experiment's semi-metrics.
     pub metric: usize,
+    /// Whether it learns from the dataset's covariates too.
+    pub takes_covariates: bool,
+}
+
+impl WeakModel {
+    /// What it learns from, given the name of its semi-metric or family.
+    pub fn inputs(&self, name: &str) -> String {
+        format!("{name}{}", if self.takes_covariates { " and covariates" } else { "" })
+    }
 }
 
 /// How an ensemble takes in the scalar measures.
@@ -41,7 +65,7 @@ pub enum MeasureUse {
     SemiMetrics,
     /// Type II: as covariates of the super-learner.
     Covariates,
-    /// With no curves beside them, as a baseline.
+    /// With no curves beside them, as a baseline. A linear ensemble pools the weak learners on them.
     Only,
 }
 

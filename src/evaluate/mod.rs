@@ -15,14 +15,16 @@ mod tasks;
 mod uncertainty;
 mod weak;
 
+use itertools::{Itertools, izip};
 use ndarray::Array2;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::curve::{Frame, Observations};
 use crate::dataset::Labels;
-use crate::learn::weak::Setting;
-use crate::learn::{Probabilities, class_shares};
+use crate::learn::weak::{Setting, Tuned};
+use crate::learn::{Probabilities, Problem, class_shares};
 use crate::metric::Shape;
 use crate::numeric::stats::first_best;
 use crate::work::Work;
@@ -45,7 +47,8 @@ pub use weak::Candidate;
 pub const MAJORITY: &str = "majority";
 /// The id of the model that is, in each outer fold, the ensemble with the best inner score.
 pub const SELECTED: &str = "selected";
-
+/// The id of the same choice among ensembles that look at one trial at a time.
+pub const SELECTED_ALONE: &str = "selected-alone";
 /// The id of the model that is, in each outer fold, the weak learner with the best inner score.
 pub const BEST_WEAK: &str = "best-weak";
 
@@ -93,8 +96,18 @@ pub struct Model {
     pub role: Role,
     /// For each of the design's problems, the probabilities of its test rows.
     pub probabilities: Vec<Probabilities>,
+    /// For each problem, those of its training rows in the inner folds. A weak learner keeps none.
+    pub inner: Vec<Probabilities>,
     /// The means over folds and seeds.
     pub scores: Scores,
+}
+
+/// What a model predicts in one problem.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct HeldOut {
+    test: Probabilities,
+    /// For the training rows, from the inner folds.
+    inner: Probabilities,
 }
 
 /// All that one protocol found.
@@ -102,7 +115,7 @@ pub struct Model {
 pub struct Outcome {
     /// The protocol.
     pub protocol: Protocol,
-    /// The majority class, the weak learners, the ensembles, and last `selected`.
+    /// The majority class, the weak learners, the ensembles, any `selected-alone`, and last `selected`.
     pub models: Vec<Model>,
     /// How members were chosen: for each problem under `nested`, once for all under `paper`.
     pub rounds: Vec<Round>,
@@ -140,6 +153,12 @@ impl<'a> Study<'a> {
         )
     }
 
+    /// A row for each trial: the numbers that a semi-metric compares, and the covariates.
+    fn features(self, metric: usize) -> Result<Array2<f64>> {
+        let index = self.experiment.metrics[metric].index(self.observations, None)?;
+        index.features(self.observations, self.covariates)
+    }
+
     /// Tunes, selects, predicts and scores under each of the protocols. With `looks_inside`, the
     /// first outcome has its [`Insight`].
     pub fn evaluate(
@@ -165,56 +184,104 @@ impl<'a> Study<'a> {
         work: &Work,
     ) -> Result<Outcome> {
         let (problems, scorer) = (&self.design.problems, Scorer::new(self.design, labels));
-        let test_probabilities = |candidate: &Candidate| -> Vec<Array2<f64>> {
-            candidate.folds.iter().map(|fold| fold.test.clone()).collect()
-        };
-        let score = |id: &str, role, probabilities: Vec<Probabilities>| {
+        let score = |id: &str, role, probabilities: Vec<Probabilities>, inner| {
             let scores = scorer.score(id, &probabilities);
-            Model { id: id.to_owned(), role, probabilities, scores }
+            Model { id: id.to_owned(), role, probabilities, inner, scores }
         };
-        let shares = problems.iter().map(|p| class_shares(&p.labels, p.classes, p.test.len()));
-        let mut models = vec![score(MAJORITY, Role::Baseline, shares.collect())];
-        let weak = self.experiment.weak.par_iter().zip(&candidates);
-        work.timed("scores", || {
-            models.par_extend(
-                weak.map(|(weak, c)| score(&weak.id, Role::Weak, test_probabilities(c))),
-            )
+        let model = |id: &str, role, held_out: Vec<HeldOut>| {
+            let (test, inner) = held_out.into_iter().map(|own| (own.test, own.inner)).unzip();
+            score(id, role, test, inner)
+        };
+        let shares = problems.iter().map(|problem| {
+            let shares =
+                |rows: &[usize]| class_shares(&problem.labels, problem.classes, rows.len());
+            HeldOut { test: shares(&problem.test), inner: shares(&problem.train) }
         });
+        let mut models = vec![model(MAJORITY, Role::Baseline, shares.collect())];
+        let weak = self.experiment.weak.par_iter().zip(&candidates).map(|(weak, candidate)| {
+            let test = candidate.folds.iter().map(|fold| fold.test.clone()).collect();
+            score(&weak.id, Role::Weak, test, Vec::new())
+        });
+        work.timed("scores", || models.par_extend(weak));
 
-        let ensembles = Ensembles::new(self, protocol, &candidates, work)?;
-        let accuracies: Vec<f64> =
-            models[1..].iter().map(|model| model.scores.accuracy()).collect();
-        let (rounds, predictions) = work.timed("ensembles", || -> Result<_> {
-            let rounds = ensembles.select(&accuracies)?;
-            let predictions = ensembles.predict(&rounds)?;
-            Ok((rounds, predictions))
-        })?;
-        let selected =
-            (0..problems.len()).map(|p| predictions[Round::of(&rounds, p).selected][p].clone());
-        let selected = score(SELECTED, Role::Ensemble, selected.collect());
-        for (ensemble, probabilities) in self.experiment.ensembles.iter().zip(predictions) {
-            let role = if ensemble.is_baseline() { Role::Baseline } else { Role::Ensemble };
-            models.push(score(&ensemble.id, role, probabilities));
+        let accuracies = models[1..].iter().map(|model| model.scores.accuracy()).collect_vec();
+        let predict = |experiment: &Experiment| {
+            let ensembles =
+                Ensembles::new(Study { experiment, ..self }, protocol, &candidates, work)?;
+            work.timed("ensembles", || Predictions::of(&ensembles, &accuracies))
+        };
+        let mut predictions = predict(self.experiment)?;
+        let alone = self.experiment.alone().as_ref().map(predict).transpose()?;
+        if let Some(alone) = &alone {
+            predictions.fall_back_on(alone, problems, &self.observations.has_peers());
         }
-        models.push(selected);
-        let best = |fold: usize| {
-            Some(
-                candidates[first_best(candidates.iter().map(|c| c.folds[fold].score()))?].folds
-                    [fold]
-                    .test
-                    .clone(),
-            )
+        let Predictions { rounds, ensembles, selected } = predictions;
+        for (ensemble, held_out) in self.experiment.ensembles.iter().zip(ensembles) {
+            let role = if ensemble.is_baseline() { Role::Baseline } else { Role::Ensemble };
+            models.push(model(&ensemble.id, role, held_out));
+        }
+        models.extend(alone.map(|alone| model(SELECTED_ALONE, Role::Ensemble, alone.selected)));
+        models.push(model(SELECTED, Role::Ensemble, selected));
+
+        let best = |problem: usize| {
+            let best = first_best(candidates.iter().map(|one| one.folds[problem].score()))?;
+            let Tuned { test, inner, .. } = candidates[best].folds[problem].clone();
+            Some(HeldOut { test, inner })
         };
-        let best_weak = (0..problems.len())
-            .map(best)
-            .collect::<Option<_>>()
-            .map(|probabilities| score(BEST_WEAK, Role::Weak, probabilities));
-        let insight = if looks_inside {
-            work.timed("importance", || ensembles.insight(&rounds, labels))?
-        } else {
-            Insight::default()
-        };
-        Ok(Outcome { protocol, models, rounds, best_weak, insight })
+        let best_weak = (0..problems.len()).map(best).collect::<Option<_>>();
+        let best_weak = best_weak.map(|held_out| model(BEST_WEAK, Role::Weak, held_out));
+        let look_inside =
+            || Ensembles::new(self, protocol, &candidates, work)?.insight(&rounds, labels);
+        let insight = looks_inside.then(|| work.timed("importance", look_inside)).transpose()?;
+        Ok(Outcome { protocol, models, rounds, best_weak, insight: insight.unwrap_or_default() })
+    }
+}
+
+/// What an experiment's ensembles predict in each problem.
+struct Predictions {
+    rounds: Vec<Round>,
+    ensembles: Vec<Vec<HeldOut>>,
+    selected: Vec<HeldOut>,
+}
+
+impl Predictions {
+    fn of(ensembles: &Ensembles, outer_accuracies: &[f64]) -> Result<Self> {
+        let rounds = ensembles.select(outer_accuracies)?;
+        let ensembles = ensembles.predict(&rounds)?;
+        let of_selected =
+            |problem| ensembles[Round::of(&rounds, problem).selected].get(problem).cloned();
+        let selected = (0..).map_while(of_selected).collect();
+        Ok(Self { rounds, ensembles, selected })
+    }
+
+    /// Takes over what `alone` predicts for the trials whose participant has too few others.
+    fn fall_back_on(&mut self, alone: &Self, problems: &[Problem], has_peers: &[bool]) {
+        let own = self.ensembles.iter_mut().chain([&mut self.selected]);
+        for (own, alone) in own.zip(alone.ensembles.iter().chain([&alone.selected])) {
+            for (own, alone, problem) in izip!(own, alone, problems) {
+                replace_lone(
+                    &mut own.test,
+                    &alone.test,
+                    problem.test.iter().map(|&row| has_peers[row]),
+                );
+                replace_lone(
+                    &mut own.inner,
+                    &alone.inner,
+                    problem.train.iter().map(|&row| has_peers[row]),
+                );
+            }
+        }
+    }
+}
+
+/// Gives each row without peers its probabilities from `alone`.
+fn replace_lone(
+    own: &mut Probabilities,
+    alone: &Probabilities,
+    has_peers: impl IntoIterator<Item = bool>,
+) {
+    for (mut own, alone, _) in izip!(own.rows_mut(), alone.rows(), has_peers).filter(|row| !row.2) {
+        own.assign(&alone);
     }
 }
 

@@ -168,7 +168,11 @@ impl Tasks<'_> {
             }
             Task::Fold(problem) => work.cache.remember(self.key(task), || {
                 let candidates = weak::tune(study, &[Protocol::Nested], work)?;
-                Ensembles::new(study, Protocol::Nested, &candidates[0], work)?.prepare(problem)
+                let alone = study.experiment.alone();
+                [study.experiment].into_iter().chain(&alone).try_for_each(|experiment| {
+                    let study = Study { experiment, ..study };
+                    Ensembles::new(study, Protocol::Nested, &candidates[0], work)?.prepare(problem)
+                })
             }),
             Task::Ensemble(at) => work.cache.remember(self.key(task), || {
                 let experiment = &Experiment {

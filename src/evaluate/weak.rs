@@ -36,13 +36,15 @@ struct Job<'a> {
 fn jobs<'a>(study: Study<'a>, protocols: &[Protocol], matrices: &Matrices) -> Vec<Job<'a>> {
     let repeats =
         study.design.repeats().map(|problems| (problems, digest(&problems))).collect_vec();
+    let covariates = digest(study.covariates);
     let weak = study.experiment.weak.iter().enumerate();
     let all = iproduct!(protocols, weak, &repeats).map(
         |(protocol, (weak, model), &(problems, folds))| {
             let objective = protocol.objective();
+            let covariates = model.takes_covariates.then_some(covariates);
             let key = Key::new(
                 Shelf::Learners,
-                &(matrices.key(model.metric), &model.learner, objective, folds),
+                &(matrices.key(model.metric), covariates, &model.learner, objective, folds),
             );
             Job { weak, objective, problems, key }
         },
@@ -72,9 +74,10 @@ pub fn tune(study: Study, protocols: &[Protocol], work: &Work) -> Result<Vec<Vec
     let mut results: Vec<Option<Vec<Tuned>>> = work
         .timed("weak_learners", || jobs.par_iter().map(|job| work.cache.get(job.key)).collect());
 
-    let open = (0..jobs.len())
+    let (on_features, on_matrices): (Vec<usize>, Vec<usize>) = (0..jobs.len())
         .filter(|&job| results[job].is_none())
-        .into_group_map_by(|&job| weak[jobs[job].weak].metric);
+        .partition(|&job| weak[jobs[job].weak].learner.reads_features());
+    let open = on_matrices.into_iter().into_group_map_by(|&job| weak[jobs[job].weak].metric);
     let (refitted, wanted): (Vec<usize>, Vec<usize>) = open
         .keys()
         .copied()
@@ -112,6 +115,11 @@ pub fn tune(study: Study, protocols: &[Protocol], work: &Work) -> Result<Vec<Vec
         })?);
     }
 
+    for job in on_features {
+        results[job] =
+            Some(work.timed("weak_learners", || tune_on_features(study, &jobs[job], work))?);
+    }
+
     let mut candidates = vec![vec![Candidate::default(); weak.len()]; protocols.len()];
     let jobs_per_protocol = jobs.len() / protocols.len();
     for (position, (job, tuned)) in jobs.iter().zip(results).enumerate() {
@@ -120,4 +128,14 @@ pub fn tune(study: Study, protocols: &[Protocol], work: &Work) -> Result<Vec<Vec
         candidate.folds.extend(tuned.expect("every job is done"));
     }
     Ok(candidates)
+}
+
+fn tune_on_features(study: Study, job: &Job, work: &Work) -> Result<Vec<Tuned>> {
+    let model = &study.experiment.weak[job.weak];
+    work.cache.remember(job.key, || {
+        let trees: u64 =
+            job.problems.iter().map(|problem| model.learner.trees_grown(problem)).sum();
+        work.record(|ledger| ledger.trees_fitted += trees);
+        model.learner.tune_on_features(&study.features(model.metric)?, job.problems, job.objective)
+    })
 }

@@ -9,8 +9,8 @@ use super::kernel::Kernel;
 use super::packed::{Packed, Scale};
 use super::view::{Scales, Transform, View};
 use super::{Matrix, Shape};
-use crate::curve::Observations;
 use crate::curve::personalise::{FEWEST_TRIALS, centred, z_scores};
+use crate::curve::{Frame, Observations};
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -26,11 +26,10 @@ impl Method {
     pub fn check(&self, data: &Observations) -> Result<()> {
         self.view.positions(&data.channels)?;
         self.encoding.measures(data)?;
-        if self.view.needs_participants() && !data.has_trials_for_z_scores() {
+        if self.view.needs_participants() && data.participants.is_none() {
             return Err(Error::input(format!(
                 "comparing within participants needs `participant`, and {FEWEST_TRIALS} trials of each"
-            ))
-            .help("`drop` the participants who have fewer"));
+            )));
         }
         Ok(())
     }
@@ -140,15 +139,24 @@ impl Index {
         matrices.reduce(Matrix::plus).expect("there is a channel")
     }
 
+    fn points<'a>(&self, new: &'a Observations) -> Result<Points<'a>> {
+        let curves = self.method.show(self.derivative, new, &mut self.scales.clone())?;
+        let mut points = self.method.encode(&self.encoder, curves, new)?;
+        self.standardiser.iter().for_each(|standardiser| standardiser.apply(&mut points));
+        Ok(points)
+    }
+
+    /// A row for each trial: the numbers that it compares, and then the covariates.
+    pub fn features(&self, trials: &Observations, covariates: &Frame) -> Result<Array2<f64>> {
+        let points = self.points(trials)?;
+        let (rows, steps, channels) = points.dim();
+        let own = points.to_shape((rows, steps * channels)).expect("the size is the same");
+        Ok(ndarray::concatenate![Axis(1), own, covariates.values])
+    }
+
     /// The distances from each new trial to each trial of the index.
     pub fn distances(&self, new: &Observations) -> Result<Array2<f32>> {
-        let method = &self.method;
-        let mut points = method.encode(
-            &self.encoder,
-            method.show(self.derivative, new, &mut self.scales.clone())?,
-            new,
-        )?;
-        self.standardiser.iter().for_each(|standardiser| standardiser.apply(&mut points));
+        let (method, points) = (&self.method, self.points(new)?);
         let parts = method.parts(&points).zip(&self.parts);
         let distances = parts.map(|(points, (packed, scale))| {
             Packed::new(points, 0, scale, method.kernel).distances_to(packed)

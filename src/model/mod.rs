@@ -4,7 +4,6 @@ mod file;
 
 use std::path::Path;
 
-use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::curve::PositiveSide;
@@ -42,7 +41,7 @@ impl SavedModel {
         dataset: &Dataset,
     ) -> Result<Self> {
         if let Some(own) =
-            classifier.metrics().iter().find(|metric| metric.family == crate::metric::Family::Own)
+            classifier.metrics().find(|metric| metric.family == crate::metric::Family::Own)
         {
             return Err(Error::input(format!(
                 "`{}` is not built in, so a model cannot measure new trials with it",
@@ -51,7 +50,7 @@ impl SavedModel {
             .help("leave it out of the spec"));
         }
         let (simulated, uses_covariates) =
-            (settings.simulate.is_some(), classifier.ensemble().takes_covariates);
+            (settings.simulate.is_some(), classifier.takes_covariates());
         let (settings, preparation) = dataset.for_new_data(settings, uses_covariates);
         let positive_side = PositiveSide::default();
         Ok(Self { classes, simulated, settings, preparation, classifier, positive_side })
@@ -67,8 +66,14 @@ impl SavedModel {
         file::write(path, self)
     }
 
-    /// Reads a model file, and readies it for prediction.
+    /// Reads a model file, and readies it for prediction. A default model then scores each trial by itself.
     pub fn load(path: &Path) -> Result<LoadedModel> {
+        let model = file::read::<Self>(path)?;
+        Self { classifier: model.classifier.alone(), ..model }.into_loaded()
+    }
+
+    /// The same, for a model that uses each participant's other trials where there are enough.
+    pub fn load_within_participant(path: &Path) -> Result<LoadedModel> {
         file::read::<Self>(path)?.into_loaded()
     }
 
@@ -144,13 +149,8 @@ impl LoadedModel {
     }
 
     fn needs(&self) -> Needs<'static> {
-        let derivative = self
-            .classifier()
-            .metrics()
-            .iter()
-            .filter_map(|metric| metric.derivative)
-            .max()
-            .unwrap_or(0);
+        let derivative =
+            self.classifier().metrics().filter_map(|metric| metric.derivative).max().unwrap_or(0);
         Needs {
             derivative,
             answered_only: true,
@@ -163,16 +163,15 @@ impl LoadedModel {
         &self,
         Dataset { rows, observations, covariates, exclusions, .. }: Dataset,
     ) -> Result<Scored> {
-        let needs_several =
-            self.classifier().metrics().iter().any(|metric| metric.needs_participants());
-        let trials = rows.iter().counts_by(|row| row.participant.clone());
+        let (requires_peers, has_peers) =
+            (self.classifier().requires_peers(), observations.has_peers());
         let mut scored = Scored {
             rows: Vec::new(),
             prediction: self.predictor.predict(&observations, &covariates)?,
             unscored: exclusions,
         };
         for (position, row) in rows.into_iter().enumerate() {
-            match needs_several && trials[&row.participant] < FEWEST_TRIALS {
+            match requires_peers && !has_peers[position] {
                 true => scored.unscored.push(Exclusion {
                     id: row.id,
                     reason: format!("the participant has fewer than {FEWEST_TRIALS} trials"),

@@ -26,8 +26,9 @@ impl Findings {
 
     /// A weak learner's family, semi-metric and derivative.
     fn describe(&self, weak: usize) -> Vec<Cell> {
-        let metric = &self.experiment.metrics[self.experiment.weak[weak].metric];
-        cells![metric.family.name(), &*metric.label, metric.derivative]
+        let weak = &self.experiment.weak[weak];
+        let metric = &self.experiment.metrics[weak.metric];
+        cells![metric.family.name(), weak.inputs(&metric.label), metric.derivative]
     }
 
     fn selections(&self, ensemble: usize) -> impl Iterator<Item = &Selection> {

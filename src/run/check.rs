@@ -25,7 +25,7 @@ pub fn check(plan: &Plan, work: &Work) -> Result<String> {
             continue;
         }
         let job = Job::load(plan, index, Purpose::Score, &quiet)?;
-        recipes.extend(plan.models(index, &job.dataset).recipe().map(str::to_owned));
+        recipes.extend(plan.models(index).recipe().map(str::to_owned));
         descriptions.push(describe(&job, work));
         let steps = job.dataset.observations.steps();
         if plan.needs(index).keeps_detail && settings.steps.is_none() && steps > DEFAULT_STEPS {

@@ -83,7 +83,7 @@ pub fn run(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<Table>> {
                 &paper::table3_records(&all),
             )?;
         }
-        output.text("report.html", &page::page(&chapters, &resolved_spec(plan, &jobs)?))?;
+        output.text("report.html", &page::page(&chapters, &resolved_spec(plan)?))?;
         output.json("manifest.json", &manifest(plan, &jobs))
     })?;
     output.commit(work)?;
@@ -114,12 +114,10 @@ fn write_dataset(job: &Job, findings: &Findings, output: &Output) -> Result<()> 
 }
 
 /// The spec as TOML, with the first dataset's default models spelt out.
-fn resolved_spec(plan: &Plan, jobs: &[Job]) -> Result<String> {
+fn resolved_spec(plan: &Plan) -> Result<String> {
     let mut spec = json!(plan.spec());
     spec.as_object_mut().into_iter().for_each(|spec| {
-        spec.extend(
-            json!(plan.models(0, &jobs[0].dataset)).as_object().cloned().unwrap_or_default(),
-        )
+        spec.extend(json!(plan.models(0)).as_object().cloned().unwrap_or_default())
     });
     output::drop_unset(&mut spec);
     toml::to_string(&spec).map_err(crate::Error::failure)
@@ -141,7 +139,7 @@ fn manifest(plan: &Plan, jobs: &[Job]) -> serde_json::Value {
             "classes": job.labels.classes,
             "steps": job.dataset.observations.steps(),
             "outer_folds": job.design.folds.len(),
-            "models": plan.models(index, &job.dataset),
+            "models": plan.models(index),
             "semi_metrics": job.experiment.metrics.iter().map(|metric| &metric.id).collect::<Vec<_>>(),
             "ensembles": ensembles.collect::<Vec<_>>(),
         })

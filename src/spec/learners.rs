@@ -8,8 +8,10 @@ use super::semi_metrics::SemiMetricSet;
 use super::{check_grid, rising};
 use crate::error::require;
 use crate::evaluate::WeakModel;
-use crate::learn::weak::{DEFAULT_K, DEFAULT_PENALTIES, Similarity, WeakLearner, Window};
-use crate::metric::SemiMetric;
+use crate::learn::weak::{
+    DEFAULT_K, DEFAULT_PENALTIES, DEFAULT_TREES, Similarity, WeakLearner, Window,
+};
+use crate::metric::{Family, SemiMetric};
 use crate::{Error, Result, lenient};
 
 /// A kind of weak learner.
@@ -22,6 +24,8 @@ enum LearnerKind {
     Kncd,
     /// Kernel ridge regression, with calibrated probabilities.
     Ridge,
+    /// Boosted trees on the numbers that a semi-metric compares, and on the covariates.
+    Boosting,
 }
 
 /// How a distance, in bandwidths, becomes a weight.
@@ -66,6 +70,10 @@ pub struct LearnerSettings {
     #[serde(default, deserialize_with = "lenient::list")]
     #[schemars(with = "lenient::List<f64>")]
     penalties: Vec<f64>,
+    /// Boosting: the numbers of trees to tune over. By default 20, 60 and 200.
+    #[serde(default, deserialize_with = "lenient::list")]
+    #[schemars(with = "lenient::List<usize>")]
+    trees: Vec<usize>,
 }
 
 impl LearnerSettings {
@@ -74,6 +82,7 @@ impl LearnerSettings {
             LearnerKind::Fknn => "fknn",
             LearnerKind::Kncd => "kncd",
             LearnerKind::Ridge => "ridge",
+            LearnerKind::Boosting => "boosting",
         })
     }
 
@@ -93,7 +102,18 @@ impl LearnerSettings {
             is(LearnerKind::Fknn),
             (|&k| (1..=1_000_000).contains(&k), "from 1 to a million"),
         )?;
-        check_grid("bandwidths", &self.bandwidths, !is(LearnerKind::Fknn), above_zero)?;
+        check_grid(
+            "trees",
+            &self.trees,
+            is(LearnerKind::Boosting),
+            (|&trees| (1..=1_000_000).contains(&trees), "from 1 to a million"),
+        )?;
+        check_grid(
+            "bandwidths",
+            &self.bandwidths,
+            is(LearnerKind::Kncd) || is(LearnerKind::Ridge),
+            above_zero,
+        )?;
         check_grid(
             "penalties",
             &self.penalties,
@@ -128,6 +148,9 @@ impl LearnerSettings {
                 ridge(Similarity::Laplacian)
             }
             (LearnerKind::Ridge, Some(KernelName::Gaussian)) => ridge(Similarity::Gaussian),
+            (LearnerKind::Boosting, None) => WeakLearner::Boosting {
+                trees: rising(if self.trees.is_empty() { &DEFAULT_TREES } else { &self.trees[..] }),
+            },
             _ => return None,
         })
     }
@@ -138,7 +161,8 @@ impl LearnerSettings {
         sets: &[SemiMetricSet],
         resolved: &[Vec<SemiMetric>],
         metrics: &[SemiMetric],
-    ) -> Vec<WeakModel> {
+        has_covariates: bool,
+    ) -> Result<Vec<WeakModel>> {
         let learner = self.learner().expect("the settings are checked");
         let is_on = |set: &SemiMetricSet| {
             self.on.is_empty() || set.name.as_ref().is_some_and(|name| self.on.contains(name))
@@ -148,15 +172,24 @@ impl LearnerSettings {
             .zip(resolved)
             .filter(|(set, _)| is_on(set))
             .flat_map(|(_, metrics)| metrics);
+        let has_no_features =
+            |metric: &&SemiMetric| metric.family == Family::Own || metric.reads_labels();
+        if let Some(metric) = own.clone().find(has_no_features).filter(|_| learner.reads_features())
+        {
+            return Err(Error::input(format!("boosting cannot learn from `{}`", metric.id))
+                .help("name the other sets of semi-metrics in `on`")
+                .key("kind"));
+        }
         let model = |metric: &SemiMetric| WeakModel {
             id: format!("{}:{}", self.name(), metric.id),
             name: self.name().to_owned(),
             learner: learner.clone(),
+            takes_covariates: has_covariates && learner.reads_features(),
             metric: metrics
                 .iter()
                 .position(|known| known.id == metric.id)
                 .expect("`metrics` holds all"),
         };
-        own.unique_by(|metric| &metric.id).map(model).collect()
+        Ok(own.unique_by(|metric| &metric.id).map(model).collect())
     }
 }

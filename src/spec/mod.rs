@@ -66,9 +66,7 @@ impl Spec {
             "ask for at most 100000 permutations",
         )?;
         each("dataset", &self.datasets, DatasetSettings::check)?;
-        self.datasets
-            .iter()
-            .try_for_each(|dataset| Models::of(self, dataset.kind, true).check())?;
+        self.datasets.iter().try_for_each(|dataset| Models::of(self, dataset).check())?;
         unique(
             "dataset",
             self.datasets.iter().map(|dataset| vec![dataset.name.trim().to_lowercase()]),
@@ -158,21 +156,18 @@ impl Plan {
     /// What one of the datasets must offer its semi-metrics.
     pub fn needs(&self, dataset: usize) -> Needs<'static> {
         let kind = self.spec.datasets[dataset].kind;
-        let models = Models::of(&self.spec, kind, true);
+        let models = self.models(dataset);
         Needs {
             derivative: models.highest_derivative(),
             keeps_detail: kind == Kind::Curves && models.recipe().is_some(),
+            peers: models.require_peers(),
             ..Needs::default()
         }
     }
 
     /// The models for one of the datasets as the spec would list them, defaults included.
-    pub fn models(&self, dataset: usize, data: &Dataset) -> Models {
-        Models::of(
-            &self.spec,
-            self.spec.datasets[dataset].kind,
-            data.observations.has_trials_for_z_scores(),
-        )
+    pub fn models(&self, dataset: usize) -> Models {
+        Models::of(&self.spec, &self.spec.datasets[dataset])
     }
 
     /// The models for one of the datasets. Presets give those semi-metrics that fit its data.
@@ -183,7 +178,7 @@ impl Plan {
                 .resolve(&data.observations.channels)
                 .map_err(|error| self.blame(dataset, error.key("areas")))?;
         }
-        self.models(dataset, data)
+        self.models(dataset)
             .resolve(settings, data, self.folder())
             .map_err(|error| self.source.locate(error))
     }

@@ -25,9 +25,10 @@ pub struct Models {
 }
 
 const PLAIN: &str = include_str!("recipes/plain.toml");
+const PLAIN_COVARIATES: &str = include_str!("recipes/plain-covariates.toml");
 const POINTER: &str = include_str!("recipes/pointer.toml");
-const WITHIN_PARTICIPANT: &str = include_str!("recipes/within.toml");
 const CURVES: &str = include_str!("recipes/curves.toml");
+const CURVES_COVARIATES: &str = include_str!("recipes/curves-covariates.toml");
 const SURVEY: &str = include_str!("recipes/survey.toml");
 
 impl Models {
@@ -40,16 +41,21 @@ impl Models {
 
     /// A spec that names no semi-metrics and no learners gets the recipe for its kind of data.
     /// One that names either gets the paper's for the other.
-    pub(super) fn of(spec: &Spec, kind: Kind, within_participant: bool) -> Self {
+    pub(super) fn of(spec: &Spec, dataset: &DatasetSettings) -> Self {
+        let kind = dataset.kind;
+        let with_covariates = |recipe: &str, addition: &str| {
+            Self::parse(
+                &[recipe, if dataset.covariates.is_empty() { "" } else { addition }].concat(),
+            )
+        };
         let Spec { semi_metrics, learners, super_learners, .. } = spec.clone();
         let names_ensemble =
             super_learners.iter().any(|settings| settings.measures != [MeasureUse::Only]);
         let names_weak = !semi_metrics.is_empty() || !learners.is_empty();
         let mut models = match kind {
-            _ if names_weak => Self { recipe: None, ..Self::parse(PLAIN) },
+            _ if names_weak => Self { recipe: None, ..with_covariates(PLAIN, PLAIN_COVARIATES) },
             Kind::Survey if !names_ensemble => Self::default(),
-            Kind::Curves => Self::parse(CURVES),
-            _ if within_participant => Self::parse(&[POINTER, WITHIN_PARTICIPANT].concat()),
+            Kind::Curves => with_covariates(CURVES, CURVES_COVARIATES),
             _ => Self::parse(POINTER),
         };
         if !semi_metrics.is_empty() {
@@ -83,6 +89,11 @@ impl Models {
         self.semi_metrics.iter().flat_map(SemiMetricSet::derivatives).max().unwrap_or(0)
     }
 
+    /// Whether some semi-metric cannot do without each participant's other trials.
+    pub(super) fn require_peers(&self) -> bool {
+        self.semi_metrics.iter().any(SemiMetricSet::requires_peers)
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         each("semi_metrics", &self.semi_metrics, SemiMetricSet::check)?;
         each("learner", &self.learners, |learner| learner.check(&self.semi_metrics))?;
@@ -105,14 +116,15 @@ impl Models {
         let sets =
             each("semi_metrics", &self.semi_metrics, |set| set.resolve(settings, dataset, folder))?;
         let metrics = sets.iter().flatten().unique_by(|metric| &metric.id).cloned().collect_vec();
-        let weak = self
-            .learners
-            .iter()
-            .flat_map(|learner| learner.resolve(&self.semi_metrics, &sets, &metrics))
-            .collect_vec();
+        let weak = each("learner", &self.learners, |learner| {
+            learner.resolve(&self.semi_metrics, &sets, &metrics, !settings.covariates.is_empty())
+        })?
+        .concat();
         let ensembles = each("super_learner", &self.super_learners, |one| {
             one.resolve(&weak, &metrics, settings.kind, data)
         })?;
-        Ok(Experiment { metrics, weak, ensembles: ensembles.concat() })
+        let has_alone =
+            self.semi_metrics.iter().any(SemiMetricSet::is_optional) && !self.require_peers();
+        Ok(Experiment { metrics, weak, ensembles: ensembles.concat(), has_alone })
     }
 }

@@ -52,6 +52,9 @@ pub struct SemiMetricSet {
     #[serde(deserialize_with = "lenient::list")]
     #[schemars(with = "lenient::List<Transform>")]
     transforms: Vec<Transform>,
+    /// For a set that compares within participants: whether ensembles do without it where a
+    /// participant has too few trials. Otherwise that participant is excluded.
+    optional: Option<bool>,
     /// Longer curves are averaged down to this many steps, which makes elastic distances quicker.
     max_steps: Option<usize>,
     /// Whether to compare each channel by itself, and add the distances.
@@ -94,6 +97,16 @@ impl SemiMetricSet {
         }
     }
 
+    pub fn is_optional(&self) -> bool {
+        self.optional == Some(true)
+    }
+
+    /// Whether it compares within participants, and no ensemble may do without it.
+    pub fn requires_peers(&self) -> bool {
+        let listed = self.listed().unwrap_or_default();
+        !self.is_optional() && listed.iter().any(|(_, metric)| metric.needs_participants())
+    }
+
     pub fn check(&self) -> Result<()> {
         let sources = [!self.names.is_empty(), self.preset.is_some(), self.matrix.is_some()];
         require(
@@ -117,6 +130,11 @@ impl SemiMetricSet {
             "`max_steps` must be 2 or more",
         )?;
         let listed = self.listed()?;
+        require(
+            !self.is_optional() || listed.iter().any(|(_, metric)| metric.needs_participants()),
+            "optional",
+            "only a set that compares within participants can be optional",
+        )?;
         for (key, value, range) in [
             ("window", self.window, 0.0..=1.0),
             ("penalty", self.penalty, 0.0..=1e20),
@@ -143,6 +161,10 @@ impl SemiMetricSet {
         dataset: &Dataset,
         folder: &Path,
     ) -> Result<Vec<SemiMetric>> {
+        let data = &dataset.observations;
+        if self.is_optional() && !data.has_peers()[..data.training_rows].contains(&true) {
+            return Ok(Vec::new());
+        }
         let mut fitting = self.added.clone();
         if let Some(file) = &self.matrix {
             let (path, ids) =
@@ -159,7 +181,7 @@ impl SemiMetricSet {
         }
         for (position, metric) in self.listed()? {
             let suits_kind = !metric.is_on_measures() || settings.kind != Kind::Curves;
-            match (metric.check(&dataset.observations), self.preset) {
+            match (metric.check(data), self.preset) {
                 (Err(error), None) => return Err(error.key(position).key("use")),
                 (Ok(()), preset) if preset.is_none() || suits_kind => {
                     fitting.push(metric.with_areas(dataset.areas.as_ref()))

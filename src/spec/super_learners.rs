@@ -9,7 +9,8 @@ use crate::curve::{Observations, PAPER_MEASURES};
 use crate::dataset::Kind;
 use crate::error::require;
 use crate::evaluate::{
-    BEST_WEAK, Ensemble, MAJORITY, MeasureUse, SELECTED, Select, UNCERTAINTY, WeakModel,
+    BEST_WEAK, Ensemble, MAJORITY, MeasureUse, SELECTED, SELECTED_ALONE, Select, UNCERTAINTY,
+    WeakModel,
 };
 use crate::learn::stack::SuperLearner;
 use crate::metric::SemiMetric;
@@ -89,7 +90,7 @@ pub fn check_name(name: Option<&str>) -> Result<()> {
         "a name needs some text, without `:` or `.`",
     )?;
     require(
-        ![MAJORITY, SELECTED, BEST_WEAK, POOL].contains(&name),
+        ![MAJORITY, SELECTED, SELECTED_ALONE, BEST_WEAK, POOL].contains(&name),
         "name",
         format!("the name `{name}` is reserved"),
     )
@@ -109,13 +110,13 @@ impl SuperLearnerSettings {
             "measures",
             "list one or more uses, each once",
         )?;
-        let has_covariates = *measures != type_one();
+        let has_covariates = kind != Linear && *measures != type_one();
         require(
-            kind != Linear || !has_covariates,
+            kind != Linear || !measures.contains(&MeasureUse::Covariates),
             "measures",
             "a linear ensemble takes no covariates; try `logistic`",
         )?;
-        let message = "`measure_set` needs `measures = [\"covariates\"]` or `[\"only\"]`";
+        let message = "`measure_set` needs `measures = [\"covariates\"]` or `[\"only\"]`, and no linear ensemble";
         require(has_covariates || self.measure_set.is_none(), "measure_set", message)?;
         require(
             kind == Linear || !self.calibrate,
@@ -224,7 +225,12 @@ impl SuperLearnerSettings {
             .map(str::to_owned)
             .into_iter()
             .filter(|name| data.measures.names.contains(name));
-        let usual = || if kind == Kind::Survey { model_features() } else { available.collect() };
+        let is_linear = self.kind == SuperLearnerKind::Linear;
+        let usual = || match kind {
+            _ if is_linear => Vec::new(),
+            Kind::Survey => model_features(),
+            _ => available.collect(),
+        };
         let measure_set = self.measure_set.clone().unwrap_or_else(usual);
         require(
             !self.is_uncertainty_model() || !measure_set.is_empty(),
@@ -232,13 +238,12 @@ impl SuperLearnerSettings {
             "the uncertainty model needs measures",
         )?;
         data.measures.select(&measure_set).map_err(|error| error.key("measure_set"))?;
-        let is_linear = self.kind == SuperLearnerKind::Linear;
         let ensemble = |(owner, &measures): (&str, &MeasureUse)| {
             let may_join = |model: &WeakModel| match measures {
+                MeasureUse::Only => is_linear && metrics[model.metric].is_on_measures(),
                 _ if !self.pool && model.name != owner => false,
                 MeasureUse::SemiMetrics => true,
                 MeasureUse::Covariates => !metrics[model.metric].is_on_measures(),
-                MeasureUse::Only => false,
             };
             let (id, numeral) = match measures {
                 MeasureUse::SemiMetrics => (format!("{owner}:"), if is_linear { "" } else { " I" }),
@@ -261,6 +266,7 @@ impl SuperLearnerSettings {
                 measures,
                 measure_set: measure_set.clone(),
                 takes_covariates: measures != MeasureUse::SemiMetrics
+                    && !is_linear
                     && !self.is_uncertainty_model(),
             }
         };

@@ -57,7 +57,7 @@ pub enum SuperLearner {
 
 /// A point of a super-learner's grid, but for the number of trees.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-enum Method {
+pub(super) enum Method {
     /// With nothing to combine: the only member, or else the class shares.
     Plain,
     Linear {
@@ -230,7 +230,7 @@ impl Stack {
 }
 
 /// Training rows, readied once for all methods.
-struct Lesson {
+pub(super) struct Lesson {
     inputs: Inputs,
     labels: Vec<usize>,
     present: Vec<usize>,
@@ -240,7 +240,7 @@ struct Lesson {
 }
 
 impl Lesson {
-    fn new(inputs: &Inputs, labels: &[usize]) -> Self {
+    pub fn new(inputs: &Inputs, labels: &[usize]) -> Self {
         let present = labels.iter().copied().sorted_unstable().dedup().collect_vec();
         let ranks =
             labels.iter().map(|label| present.partition_point(|class| class < label)).collect();
@@ -257,7 +257,7 @@ impl Lesson {
         Columns::new(inputs.design(&self.medians).view())
     }
 
-    fn fit(&self, method: Method, trees: usize, rng: Stream) -> Result<Stack> {
+    pub fn fit(&self, method: Method, trees: usize, rng: Stream) -> Result<Stack> {
         let (inputs, ranks, classes) = (&self.inputs, &self.ranks, self.present.len());
         let rule = match method {
             Method::Plain if inputs.members.len() == 1 => Rule::Weights(vec![1.0]),
@@ -298,7 +298,7 @@ impl Lesson {
 
     /// What fits with each of these numbers of trees would predict. Fewer trees are the first of
     /// more, so they are grown once, and none is kept.
-    fn rehearse(
+    pub fn rehearse(
         &self,
         method: Method,
         stages: &[usize],

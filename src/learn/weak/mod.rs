@@ -1,5 +1,6 @@
-//! Learners on one distance matrix.
+//! Learners on one semi-metric.
 
+mod boosting;
 mod fknn;
 mod kncd;
 mod poll;
@@ -11,10 +12,12 @@ use ndarray::Array2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::trees::Boosted;
 use super::{Calibration, Objective, Probabilities, Problem};
 use crate::Result;
 use crate::metric::Matrix;
 use crate::numeric::stats::first_best;
+pub use boosting::DEFAULT_TREES;
 pub use fknn::DEFAULT_K;
 pub use kncd::Window;
 use poll::{Poll, Reading};
@@ -45,6 +48,11 @@ pub enum WeakLearner {
         /// The penalties.
         penalties: Vec<f64>,
     },
+    /// Boosted trees, which read features and no distances.
+    Boosting {
+        /// The numbers of trees.
+        trees: Vec<usize>,
+    },
 }
 
 /// A point of a weak learner's grid.
@@ -60,6 +68,13 @@ pub enum Setting {
         bandwidth: f64,
         /// The penalty, which an indefinite kernel may have raised.
         penalty: f64,
+    },
+    /// Boosting's two values.
+    Boosting {
+        /// The splits of each tree.
+        splits: usize,
+        /// The number of trees.
+        trees: usize,
     },
 }
 
@@ -92,7 +107,20 @@ impl WeakLearner {
             Self::Kncd { bandwidths, .. } if bandwidths.is_empty() => kncd::DEFAULT_BANDWIDTHS,
             Self::Kncd { bandwidths, .. } => bandwidths.len(),
             Self::Ridge { bandwidths, penalties, .. } => bandwidths.len().max(1) * penalties.len(),
+            Self::Boosting { trees } => trees.len() * boosting::SPLITS.len(),
         }
+    }
+
+    /// Whether it learns from features, with [`Self::tune_on_features`], and not from a matrix.
+    pub fn reads_features(&self) -> bool {
+        matches!(self, Self::Boosting { .. })
+    }
+
+    /// The trees that tuning grows on one problem.
+    pub fn trees_grown(&self, problem: &Problem) -> u64 {
+        let Self::Boosting { trees } = self else { return 0 };
+        let fits = (problem.splits.len() + 1) * boosting::SPLITS.len();
+        (fits * trees[trees.len() - 1] * Boosted::trees_per_round(problem.classes)) as u64
     }
 
     /// Roughly the bytes that one thread needs to work in, beside the matrix and the votes.
@@ -116,11 +144,19 @@ impl WeakLearner {
         objective: Objective,
     ) -> Vec<Tuned> {
         let (grid, poll) = self.poll(matrix, training_rows, problems);
-        problems
-            .par_iter()
-            .enumerate()
-            .map(|(index, problem)| self.choose(&grid, &poll, (index, problem), objective))
-            .collect()
+        self.choose_each(&grid, &poll, problems, objective)
+    }
+
+    /// Tunes on each problem, with a row of features for each trial.
+    pub fn tune_on_features(
+        &self,
+        features: &Array2<f64>,
+        problems: &[Problem],
+        objective: Objective,
+    ) -> Result<Vec<Tuned>> {
+        let Self::Boosting { trees } = self else { unreachable!("only boosting reads features") };
+        let (grid, poll) = boosting::poll(features, problems, trees)?;
+        Ok(self.choose_each(&grid, &poll, problems, objective))
     }
 
     /// Tunes where the distances depend on labels. `matrix` makes them from the training rows of
@@ -163,7 +199,19 @@ impl WeakLearner {
             Self::Ridge { bandwidths, similarity, penalties } => {
                 ridge::poll(matrix, training_rows, problems, (*similarity, bandwidths, penalties))
             }
+            Self::Boosting { .. } => unreachable!("boosting reads no matrix"),
         }
+    }
+
+    fn choose_each(
+        &self,
+        grid: &[Setting],
+        poll: &Poll,
+        problems: &[Problem],
+        objective: Objective,
+    ) -> Vec<Tuned> {
+        let problems = problems.par_iter().enumerate();
+        problems.map(|problem| self.choose(grid, poll, problem, objective)).collect()
     }
 
     fn choose(

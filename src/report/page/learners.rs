@@ -91,6 +91,9 @@ impl Subject<'_> {
                 Setting::Neighbours(k) => ("k", libm::log10(k as f64)),
                 Setting::Bandwidth(bandwidth) => ("bandwidth", libm::log10(bandwidth)),
                 Setting::Ridge { penalty, .. } => ("penalty", libm::log10(penalty)),
+                Setting::Boosting { splits, trees } => {
+                    ("splits in all trees", libm::log10((splits * trees) as f64))
+                }
             };
             let point = |&(setting, merit): &(Setting, f64)| [place(setting).1, sign * merit];
             let (style, flag) = if is_at_edge(at) { (1, "⚠ ") } else { (0, "") };

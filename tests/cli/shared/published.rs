@@ -68,7 +68,7 @@ fn findings(question: &str) -> Findings {
     let model = |id: &str, role, accuracy| {
         let mut scores = Scores::default();
         scores.means[0] = Some(accuracy);
-        Model { id: id.to_owned(), role, probabilities: Vec::new(), scores }
+        Model { id: id.to_owned(), role, probabilities: Vec::new(), inner: Vec::new(), scores }
     };
     let linear = published("linear");
     let ensembles =
