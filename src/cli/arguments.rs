@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 use bytesize::ByteSize;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
+use curvestack::data::TimeUnit;
+use curvestack::dataset::Conversion;
+use curvestack::run::PredictOptions;
 use curvestack::run::slurm::{Mode, Profile};
 
 /// Classifies pointer trajectories and other curves with ensembles of distance-based learners.
@@ -97,12 +100,8 @@ pub enum Command {
         model: PathBuf,
         /// A file, or a pattern in quotes, laid out like the training data
         data: String,
-        /// Add each member's vote
-        #[arg(long)]
-        explain: bool,
-        /// The second table, if the model's covariates came from one
-        #[arg(long, value_name = "FILE")]
-        join: Option<String>,
+        #[command(flatten)]
+        options: Predicting,
     },
     #[cfg(feature = "collect")]
     #[command(flatten)]
@@ -123,6 +122,44 @@ pub enum Command {
 pub struct SpecFile {
     /// The TOML file that describes the experiment
     pub spec: PathBuf,
+}
+
+#[derive(Args)]
+pub struct Predicting {
+    /// Use each participant's other trials in the file, which must then be all of them
+    #[arg(long)]
+    within_participant: bool,
+    /// Add each member's vote
+    #[arg(long)]
+    explain: bool,
+    /// The second table, if the model's covariates came from one
+    #[arg(long, value_name = "FILE")]
+    join: Option<String>,
+    /// The unit of a pointer's times [default: the training data's]
+    #[arg(long, value_name = "UNIT")]
+    time_unit: Option<TimeUnit>,
+    /// Multiply a column, to bring it to the training data's unit
+    #[arg(long, value_name = "COLUMN=FACTOR", value_parser = column_and_factor)]
+    scale: Vec<(String, f64)>,
+}
+
+impl Predicting {
+    pub fn options(&self) -> PredictOptions {
+        PredictOptions {
+            join: self.join.clone(),
+            explain: self.explain,
+            within_participant: self.within_participant,
+            conversion: Conversion { time_unit: self.time_unit, factors: self.scale.clone() },
+        }
+    }
+}
+
+fn column_and_factor(text: &str) -> Result<(String, f64), &'static str> {
+    let pair = text
+        .rsplit_once('=')
+        .and_then(|(column, factor)| Some((column.to_owned(), factor.trim().parse().ok()?)));
+    pair.filter(|(_, factor): &(String, f64)| factor.is_normal())
+        .ok_or("write a column and a number other than 0, as in x=1000")
 }
 
 #[derive(Args)]

@@ -73,8 +73,8 @@ fn execute(arguments: &Arguments, reporter: &Reporter) -> Result<(String, ExitCo
         Command::Train { spec, model, id, dataset } => {
             run::train(&Plan::load(&spec.spec)?, dataset.as_deref(), id, model, &work)?
         }
-        Command::Predict { model, data, explain, join } => {
-            run::predict(model, data, join.as_deref(), *explain, &work)?
+        Command::Predict { model, data, options } => {
+            run::predict(model, data, &options.options(), &work)?
         }
         #[cfg(feature = "collect")]
         Command::Collect(command) => collect::execute(command, &work)?,

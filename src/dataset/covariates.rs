@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::prepare::Prepared;
 use crate::curve::Frame;
 use crate::data::limits;
-use crate::error::excerpt;
+use crate::error::{excerpt, list};
 use crate::lenient::canonical;
 use crate::{Error, Result};
 
@@ -32,6 +32,23 @@ impl Coding {
             Ok((name.clone(), Some(levels)))
         };
         names.iter().enumerate().map(code).collect::<Result<_>>().map(Self)
+    }
+
+    /// Refuses a value of a text covariate that the training file lacks.
+    pub fn require_seen(&self, trials: &[Prepared]) -> Result<()> {
+        for trial in trials {
+            for ((name, levels), cell) in self.0.iter().zip(&trial.covariates) {
+                if let Some((levels, cell)) = levels.as_ref().zip(cell.as_ref())
+                    && !levels.contains(&canonical(cell))
+                {
+                    let message =
+                        format!("the model never saw the value `{}` of `{name}`", excerpt(cell));
+                    let help = format!("write one of {}, or leave it empty", list(levels));
+                    return Err(Error::input(message).help(help).at(&trial.whereabouts));
+                }
+            }
+        }
+        Ok(())
     }
 
     pub fn apply(&self, trials: &[Prepared]) -> Result<Frame> {

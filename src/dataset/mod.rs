@@ -2,6 +2,7 @@
 
 mod areas;
 mod check;
+mod convert;
 mod copies;
 mod covariates;
 mod download;
@@ -26,6 +27,7 @@ use crate::metric::Areas;
 use crate::numeric::stats::median;
 use crate::work::Work;
 use crate::{Error, Result};
+pub use convert::Conversion;
 use covariates::Coding;
 pub use labels::Labels;
 use personalise::Personaliser;
@@ -118,18 +120,20 @@ impl Dataset {
         needs: Needs,
         work: &Work,
     ) -> Result<Self> {
-        Self::load_like(settings, folder, needs, None, work)
+        Self::prepare(source::read(settings, folder, needs, work)?, settings, needs, None)
     }
 
-    /// The same; with `known`, prepared as earlier data was, so that nothing is fitted on this.
+    /// Reads new data, and prepares it as the `known` data was, so that nothing is fitted on it.
     pub(crate) fn load_like(
         settings: &DatasetSettings,
-        folder: &Path,
         needs: Needs,
-        known: Option<&Preparation>,
+        known: &Preparation,
+        conversion: &Conversion,
         work: &Work,
     ) -> Result<Self> {
-        Self::prepare(source::read(settings, folder, needs, work)?, settings, needs, known)
+        let mut source = source::read(settings, Path::new(""), needs, work)?;
+        conversion.apply(&mut source.parts[0], settings)?;
+        Self::prepare(source, settings, needs, Some(known))
     }
 
     /// Curves on one even grid, given as trials by steps by channels.
@@ -203,7 +207,7 @@ impl Dataset {
         };
         let coding = known.map_or_else(
             || Coding::fit(&settings.covariates, training),
-            |known| Ok(known.coding.clone()),
+            |known| known.coding.require_seen(training).map(|()| known.coding.clone()),
         )?;
         let steps = known
             .map(|known| known.steps)

@@ -30,6 +30,8 @@ impl Dataset {
         (new.path, new.url, new.sha256, new.test_path, new.ratings, new.simulate, new.areas) =
             Default::default();
         new.join = new.join.map(|join| JoinSettings { path: String::new(), table: None, ..join });
+        // The model's ranges tell a wrong unit more surely than the sampling rate does.
+        new.time_unit.get_or_insert_default();
         if settings.simulate.is_some() {
             new.layout = Some(Layout::Long);
             new.time = Some("t".to_owned());

@@ -211,6 +211,17 @@ impl DatasetSettings {
         }
     }
 
+    /// The column that a channel is read from, or else the channel's own name.
+    pub(crate) fn column_of(&self, channel: &str) -> String {
+        let column = self.channel_columns().into_iter().find(|(name, _)| name == channel);
+        column.map_or_else(|| channel.to_owned(), |(_, column)| column)
+    }
+
+    /// What messages and options call the times.
+    pub(crate) fn time_name(&self) -> &str {
+        self.time.as_deref().unwrap_or("time")
+    }
+
     /// The column with the labels. A `.ts` file and a survey's trials have only one to offer.
     pub(super) fn label_column(&self) -> Option<&str> {
         let of_survey = (self.kind == Kind::Survey).then_some(survey::COLUMNS[2]);

@@ -1,18 +1,23 @@
 //! A model to keep: a classifier, and how its data was read and prepared.
 
 mod file;
+mod ranges;
 
 use std::path::Path;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::curve::PositiveSide;
 use crate::curve::personalise::FEWEST_TRIALS;
-use crate::dataset::{Dataset, DatasetSettings, Exclusion, Needs, Preparation};
+use crate::curve::{Frame, PositiveSide};
+use crate::dataset::{
+    Conversion, Dataset, DatasetSettings, Exclusion, JoinSettings, Needs, Preparation,
+};
 use crate::evaluate::{Classifier, Prediction, Predictor};
 use crate::work::Work;
 use crate::{Error, Result};
 pub use file::is_model;
+use ranges::Ranges;
 
 /// What `train` saves. It holds the training curves and their labels, but no ids and no paths.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -26,6 +31,9 @@ pub struct SavedModel {
     classifier: Classifier,
     #[serde(default = "positive_side_before_format_3")]
     positive_side: PositiveSide,
+    /// Before format 3 there are none, and they are taken from the training curves.
+    #[serde(default)]
+    ranges: Option<Ranges>,
 }
 
 fn positive_side_before_format_3() -> PositiveSide {
@@ -53,7 +61,8 @@ impl SavedModel {
             (settings.simulate.is_some(), classifier.takes_covariates());
         let (settings, preparation) = dataset.for_new_data(settings, uses_covariates);
         let positive_side = PositiveSide::default();
-        Ok(Self { classes, simulated, settings, preparation, classifier, positive_side })
+        let ranges = Some(Ranges::of(&dataset.observations, &dataset.covariates));
+        Ok(Self { classes, simulated, settings, preparation, classifier, positive_side, ranges })
     }
 
     /// The classifier.
@@ -79,13 +88,16 @@ impl SavedModel {
 
     /// Readies the model for prediction.
     pub fn into_loaded(self) -> Result<LoadedModel> {
-        let Self { classes, simulated, settings, preparation, classifier, positive_side } = self;
+        let Self { classes, simulated, settings, preparation, classifier, positive_side, ranges } =
+            self;
+        let no_covariates = Frame::from_rows::<[f64; 0]>(Vec::new(), &[]);
         Ok(LoadedModel {
             classes,
             simulated,
             settings,
             preparation,
             positive_side,
+            ranges: ranges.unwrap_or_else(|| Ranges::of(classifier.training(), &no_covariates)),
             predictor: classifier.into_predictor()?,
         })
     }
@@ -100,6 +112,7 @@ pub struct LoadedModel {
     settings: DatasetSettings,
     preparation: Preparation,
     positive_side: PositiveSide,
+    ranges: Ranges,
     predictor: Predictor,
 }
 
@@ -123,29 +136,40 @@ impl LoadedModel {
     /// Predicts a file, or a pattern of files, that is laid out like the training data. `join` is
     /// the second table, if covariates came from one.
     pub fn predict(&self, data: &str, join: Option<&str>, work: &Work) -> Result<Scored> {
-        let mut settings = DatasetSettings { path: Some(data.to_owned()), ..self.settings.clone() };
+        self.predict_converted(data, join, &Conversion::default(), work)
+    }
+
+    /// The same for data in other units. Data that is far outside what the model saw is refused; if
+    /// only some participants are, they get no score.
+    pub fn predict_converted(
+        &self,
+        data: &str,
+        join: Option<&str>,
+        conversion: &Conversion,
+        work: &Work,
+    ) -> Result<Scored> {
+        let mut settings = conversion.settings(self.settings.clone())?;
+        settings.path = Some(data.to_owned());
         settings.join = settings
             .join
             .zip(join)
-            .map(|(own, path)| crate::dataset::JoinSettings { path: path.to_owned(), ..own });
-        self.predict_dataset(Dataset::load_like(
-            &settings,
-            Path::new(""),
-            self.needs(),
-            Some(&self.preparation),
-            work,
-        )?)
+            .map(|(own, path)| JoinSettings { path: path.to_owned(), ..own });
+        let dataset =
+            Dataset::load_like(&settings, self.needs(), &self.preparation, conversion, work)?;
+        let objections = self.objections(&dataset).map_err(|error| error.at(data))?;
+        self.score(dataset, objections)
     }
 
     /// Predicts curves that are given as trials by steps by channels.
     pub fn predict_curves(&self, curves: ndarray::ArrayView3<f64>) -> Result<Scored> {
-        self.predict_dataset(Dataset::from_curves(
+        let dataset = Dataset::from_curves(
             curves,
             None,
             &self.settings,
             self.needs(),
             Some(&self.preparation),
-        )?)
+        )?;
+        self.score(dataset, vec![None; curves.dim().0])
     }
 
     fn needs(&self) -> Needs<'static> {
@@ -159,24 +183,39 @@ impl LoadedModel {
         }
     }
 
-    fn predict_dataset(
-        &self,
-        Dataset { rows, observations, covariates, exclusions, .. }: Dataset,
-    ) -> Result<Scored> {
-        let (requires_peers, has_peers) =
-            (self.classifier().requires_peers(), observations.has_peers());
+    /// For each trial, why it can have no score.
+    fn objections(&self, dataset: &Dataset) -> Result<Vec<Option<String>>> {
+        let trials = &dataset.observations;
+        let (comparison, all) =
+            (self.ranges.beside(trials, &dataset.covariates), (0..trials.rows()).collect_vec());
+        if let Some(stray) = comparison.stray(&all) {
+            return Err(stray.refusal(&self.settings));
+        }
+        let requires_peers = self.classifier().requires_peers();
+        let lone = |has_peers: bool| {
+            (requires_peers && !has_peers)
+                .then(|| format!("the participant has fewer than {FEWEST_TRIALS} trials"))
+        };
+        let mut objections = trials.has_peers().into_iter().map(lone).collect_vec();
+        let participant = |&row: &usize| trials.participants.as_ref().map_or(row, |all| all[row]);
+        for rows in all.into_iter().into_group_map_by(participant).into_values() {
+            if let Some(stray) = comparison.stray(&rows) {
+                rows.iter().for_each(|&row| objections[row] = Some(stray.describe(&self.settings)));
+            }
+        }
+        Ok(objections)
+    }
+
+    fn score(&self, dataset: Dataset, objections: Vec<Option<String>>) -> Result<Scored> {
         let mut scored = Scored {
             rows: Vec::new(),
-            prediction: self.predictor.predict(&observations, &covariates)?,
-            unscored: exclusions,
+            prediction: self.predictor.predict(&dataset.observations, &dataset.covariates)?,
+            unscored: dataset.exclusions,
         };
-        for (position, row) in rows.into_iter().enumerate() {
-            match requires_peers && !has_peers[position] {
-                true => scored.unscored.push(Exclusion {
-                    id: row.id,
-                    reason: format!("the participant has fewer than {FEWEST_TRIALS} trials"),
-                }),
-                false => scored.rows.push((row.id, position)),
+        for (position, (row, objection)) in dataset.rows.into_iter().zip(objections).enumerate() {
+            match objection {
+                Some(reason) => scored.unscored.push(Exclusion { id: row.id, reason }),
+                None => scored.rows.push((row.id, position)),
             }
         }
         Ok(scored)

@@ -24,7 +24,7 @@ pub use check::check;
 pub use export::{distances, features};
 pub(crate) use job::{Job, Purpose};
 use output::Output;
-pub use train::{predict, train};
+pub use train::{PredictOptions, predict, train};
 pub use verify::verify;
 
 /// Runs the experiment and writes its results into `out`. Answers with the main tables.

@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::job::{Job, Purpose, count_changes};
 use super::{estimate, output};
+use crate::dataset::Conversion;
 use crate::model::{SavedModel, is_model};
 use crate::report::records;
 use crate::spec::Plan;
@@ -41,24 +42,37 @@ pub fn train(
     ))
 }
 
-/// A model's predictions for new data, as CSV. With `explain`, each member's votes follow.
-pub fn predict(
-    model: &Path,
-    data: &str,
-    join: Option<&str>,
-    explain: bool,
-    work: &Work,
-) -> Result<String> {
-    let model = SavedModel::load(model)?;
+/// How `predict` reads and scores new data.
+#[derive(Debug, Clone, Default)]
+pub struct PredictOptions {
+    /// The second table, if the model's covariates came from one.
+    pub join: Option<String>,
+    /// Whether each member's votes follow.
+    pub explain: bool,
+    /// Whether a default model uses each participant's other trials.
+    pub within_participant: bool,
+    /// What brings the data to the model's units.
+    pub conversion: Conversion,
+}
+
+/// A model's predictions for new data, as CSV.
+pub fn predict(model: &Path, data: &str, options: &PredictOptions, work: &Work) -> Result<String> {
+    let load = if options.within_participant {
+        SavedModel::load_within_participant
+    } else {
+        SavedModel::load
+    };
+    let model = load(model)?;
     if model.simulated {
         work.progress.note("this model learnt from simulated data");
     }
-    let scored = model.predict(data, join, work)?;
+    let scored =
+        model.predict_converted(data, options.join.as_deref(), &options.conversion, work)?;
     for line in count_changes(&scored.unscored, []) {
         work.progress.note(&line.replacen("excluded", "not scored", 1));
     }
     let (members, mut text) =
-        (model.classifier().members().filter(|_| explain).collect_vec(), Vec::new());
+        (model.classifier().members().filter(|_| options.explain).collect_vec(), Vec::new());
     records::scored(&mut text, &scored, &model.classes, &members).map_err(Error::failure)?;
     String::from_utf8(text).map_err(Error::failure)
 }

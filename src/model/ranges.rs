@@ -1,0 +1,211 @@
+//! How large the training data's values were, so that new data in other units gets no score.
+
+use itertools::Itertools;
+use ndarray::{ArrayView1, Axis};
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+use crate::curve::{Frame, Observations};
+use crate::dataset::{DatasetSettings, Kind};
+use crate::error::excerpt;
+use crate::numeric::stats::{extremes, mean, median, quantile};
+
+/// Sizes in another unit are at least this many times the typical one, or as many times smaller.
+const OTHER_UNIT: f64 = 10.0;
+/// Far values lie this many times beyond the usual ones.
+const MARGIN: f64 = 3.0;
+/// The share of the training trials, at either end, that is not usual.
+const TAIL: f64 = 0.05;
+
+/// Where a quantity is read from.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+enum Column {
+    Time,
+    Channel(String),
+    Covariate(String),
+}
+
+/// What a wrong unit changes.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+enum Aspect {
+    /// A duration, the extent of a channel, or a covariate without its sign. Zero says nothing.
+    Size,
+    /// A channel's mean, or a covariate.
+    Level,
+}
+
+/// One number for each trial; NaN where it has none.
+struct Quantity {
+    column: Column,
+    aspect: Aspect,
+    values: Vec<f64>,
+}
+
+/// One quantity in the training trials.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Range {
+    column: Column,
+    aspect: Aspect,
+    median: f64,
+    /// Without the tails.
+    usual: [f64; 2],
+    extremes: [f64; 2],
+    /// How wide a level's own scale is.
+    width: f64,
+}
+
+/// What a model has seen of the times, the channels and the covariates.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Ranges(Vec<Range>);
+
+/// New trials' quantities, each beside its range.
+pub struct Comparison<'a>(Vec<(&'a Range, Vec<f64>)>);
+
+/// A quantity that is far outside its range.
+pub struct Stray<'a> {
+    range: &'a Range,
+    median: f64,
+}
+
+fn quantities(trials: &Observations, covariates: &Frame) -> Vec<Quantity> {
+    let size = |column, values: Vec<f64>| {
+        let values =
+            values.iter().map(|&value| if value == 0.0 { f64::NAN } else { value.abs() }).collect();
+        Quantity { column, aspect: Aspect::Size, values }
+    };
+    let level = |column, values| Quantity { column, aspect: Aspect::Level, values };
+    let extent = |values: ArrayView1<f64>| {
+        let (low, high) = extremes(values.iter().copied());
+        high - low
+    };
+    let centre = |values: ArrayView1<f64>| mean(values.iter().copied()).expect("a curve has steps");
+    let mut all = vec![size(Column::Time, trials.durations.clone())];
+    let curves = trials.derivatives.iter().take(1).flat_map(|curves| curves.axis_iter(Axis(2)));
+    for (name, curves) in trials.channels.iter().zip(curves) {
+        all.push(size(
+            Column::Channel(name.clone()),
+            curves.rows().into_iter().map(extent).collect(),
+        ));
+        all.push(level(
+            Column::Channel(name.clone()),
+            curves.rows().into_iter().map(centre).collect(),
+        ));
+    }
+    for (name, values) in covariates.names.iter().zip(covariates.values.columns()) {
+        all.push(size(Column::Covariate(name.clone()), values.to_vec()));
+        all.push(level(Column::Covariate(name.clone()), values.to_vec()));
+    }
+    all
+}
+
+impl Ranges {
+    /// The ranges among the training rows.
+    pub fn of(trials: &Observations, covariates: &Frame) -> Self {
+        let mut all: Vec<Range> = Vec::new();
+        for Quantity { column, aspect, values } in quantities(trials, covariates) {
+            let known =
+                values.into_iter().take(trials.training_rows).filter(|value| !value.is_nan());
+            let mut known = known.collect_vec();
+            let ends = [0.0, TAIL, 0.5, 1.0 - TAIL, 1.0].map(|share| quantile(&mut known, share));
+            let [Some(least), Some(low), Some(median), Some(high), Some(most)] = ends else {
+                continue;
+            };
+            let is_extent =
+                |size: &&Range| size.column == column && matches!(column, Column::Channel(_));
+            let width = most - least + all.last().filter(is_extent).map_or(0.0, |size| size.median);
+            all.push(Range {
+                column,
+                aspect,
+                median,
+                usual: [low, high],
+                extremes: [least, most],
+                width,
+            });
+        }
+        Self(all)
+    }
+
+    /// Sets new trials beside the ranges.
+    pub fn beside(&self, trials: &Observations, covariates: &Frame) -> Comparison<'_> {
+        let with_range = |Quantity { column, aspect, values }| {
+            let range =
+                self.0.iter().find(|range| range.column == column && range.aspect == aspect)?;
+            Some((range, values))
+        };
+        Comparison(quantities(trials, covariates).into_iter().filter_map(with_range).collect())
+    }
+}
+
+impl Range {
+    /// Whether the median of so many different values is far outside. One or two may well be unusual.
+    fn excludes(&self, median: f64, values: usize) -> bool {
+        match self.aspect {
+            Aspect::Size => {
+                let [low, high] = if values < 3 { self.extremes } else { self.usual };
+                median < (self.median / OTHER_UNIT).min(low / MARGIN)
+                    || median > (self.median * OTHER_UNIT).max(high * MARGIN)
+            }
+            Aspect::Level => {
+                let ([low, high], margin) = (self.extremes, MARGIN * self.width);
+                margin > 0.0 && (median < low - margin || median > high + margin)
+            }
+        }
+    }
+}
+
+impl<'a> Comparison<'a> {
+    /// The first quantity in which these rows are typically far outside the range.
+    pub fn stray(&self, rows: &[usize]) -> Option<Stray<'a>> {
+        self.0.iter().find_map(|&(range, ref values)| {
+            let known = rows.iter().map(|&row| values[row]).filter(|value| !value.is_nan());
+            let median = median(known.clone())?;
+            let different = known.unique_by(|value| value.to_bits()).take(3).count();
+            range.excludes(median, different).then_some(Stray { range, median })
+        })
+    }
+}
+
+impl Stray<'_> {
+    fn column(&self, settings: &DatasetSettings) -> String {
+        excerpt(&match &self.range.column {
+            Column::Time => settings.time_name().to_owned(),
+            Column::Channel(name) => settings.column_of(name),
+            Column::Covariate(name) => name.clone(),
+        })
+    }
+
+    /// The column, and its typical value here and in the training data.
+    pub fn describe(&self, settings: &DatasetSettings) -> String {
+        let is_in_ms = self.range.column == Column::Time && settings.kind != Kind::Curves;
+        let unit = if is_in_ms { " ms" } else { "" };
+        let [here, there] =
+            [self.median, self.range.median].map(|value| three_digits(value) + unit);
+        let what = match (&self.range.column, self.range.aspect) {
+            (Column::Time, _) => "a trial typically lasts",
+            (Column::Channel(_), Aspect::Size) => "a trial typically spans",
+            _ => "it is typically",
+        };
+        let column = self.column(settings);
+        format!(
+            "`{column}` is far outside what the model saw: {what} {here} here, and {there} in the training data"
+        )
+    }
+
+    /// The refusal of a whole file, with the way to state its unit.
+    pub fn refusal(&self, settings: &DatasetSettings) -> Error {
+        let help = match self.range.column {
+            Column::Time if settings.kind != Kind::Curves => {
+                "state the unit with --time-unit: s, ms, us or ns".to_owned()
+            }
+            _ => format!(
+                "if it is in another unit, convert it with --scale {}=FACTOR",
+                self.column(settings)
+            ),
+        };
+        Error::input(self.describe(settings)).help(help)
+    }
+}
+
+fn three_digits(value: f64) -> String {
+    format!("{value:.2e}").parse::<f64>().expect("a number reads back").to_string()
+}
