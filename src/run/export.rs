@@ -7,7 +7,7 @@ use itertools::{Itertools, izip};
 use ndarray_npy::WriteNpyExt;
 
 use super::job::load_dataset;
-use super::output::{Output, folder_of};
+use super::output::{Command, Output, folder_of};
 use super::survey::load_survey;
 use super::{estimate, survey};
 use crate::Result;
@@ -20,7 +20,7 @@ use crate::work::Work;
 
 /// Writes each dataset's measures, and a survey's features. Answers with the folders written to.
 pub fn features(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<PathBuf>> {
-    let output = Output::open(out)?;
+    let output = Output::open(out, Command::Features, plan)?;
     for (index, settings) in plan.spec().datasets.iter().enumerate() {
         let folder = folder_of(settings);
         if settings.kind == Kind::Survey {
@@ -68,7 +68,7 @@ pub fn distances(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<PathBuf>> {
     let matrices = work.timed("distances", || {
         izip!(&data, &metrics).map(|(data, metrics)| Matrices::new(data, metrics)).collect_vec()
     });
-    let output = Output::open(out)?;
+    let output = Output::open(out, Command::Distances, plan)?;
     let sizes = izip!(&data, &metrics, &matrices)
         .map(|(&data, all, matrices)| (data, &all[..], all.len() - matrices.cached(work)));
     estimate::of_distances(sizes).require(work, Some(out))?;

@@ -23,7 +23,7 @@ use crate::work::Work;
 pub use check::check;
 pub use export::{distances, features};
 pub(crate) use job::{Job, Purpose};
-use output::Output;
+use output::{Command, MANIFEST, Output};
 pub use train::{PredictOptions, predict, train};
 pub use verify::verify;
 
@@ -32,7 +32,7 @@ pub use verify::verify;
 /// All data is read and checked first. Earlier results are replaced only once the new are whole.
 pub fn run(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<Table>> {
     let jobs = Job::load_all(plan, work)?;
-    let output = Output::open(out)?;
+    let output = Output::open(out, Command::Run, plan)?;
     estimate::of_run(&jobs, work).require(work, Some(out))?;
     let (mut all, mut main, mut chapters) = (Vec::new(), Vec::new(), Vec::new());
     for job in &jobs {
@@ -84,7 +84,7 @@ pub fn run(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<Table>> {
             )?;
         }
         output.text("report.html", &page::page(&chapters, &resolved_spec(plan)?))?;
-        output.json("manifest.json", &manifest(plan, &jobs))
+        output.json(MANIFEST, &manifest(plan, &jobs))
     })?;
     output.commit(work)?;
     Ok(main)

@@ -6,48 +6,46 @@ use std::path::Path;
 
 use itertools::{EitherOrBoth, Itertools};
 
-use super::output::folder_of;
+use super::output::{Command, MANIFEST, record};
 use crate::spec::Plan;
 use crate::work::Work;
 use crate::{Error, Result};
 
 /// The files that are large, and so need not be stored.
-const OPTIONAL: [&str; 4] = ["predictions.csv", "uncertainty.csv", "weights.csv", "report.html"];
+const OPTIONAL: [&str; 5] =
+    ["predictions.csv", "uncertainty.csv", "weights.csv", "report.html", "figures"];
 
 /// Answers with a line for each score or file that differs from what is stored in `out`.
 pub fn verify(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<String>> {
-    if !out.join("manifest.json").is_file() {
+    if !out.join(MANIFEST).is_file() {
         return Err(Error::input(format!("there are no results in {}", out.display()))
             .help("run the experiment first, or name their folder with --out"));
     }
-    let fresh =
+    let scratch =
         tempfile::tempdir().map_err(|cause| Error::unwritable(&std::env::temp_dir(), cause))?;
-    super::run(plan, fresh.path(), work)?;
-    let folders = plan.spec().datasets.iter().map(folder_of);
+    let fresh = scratch.path().join("results");
+    super::run(plan, &fresh, work)?;
+    let [stored_files, fresh_files] = [out, &fresh].map(|folder| {
+        record::read(folder, plan)
+            .into_iter()
+            .filter(|(_, entry)| entry.command == Command::Run)
+            .map(|(file, _)| file)
+    });
+    // The manifest holds the version and the spec's wording, which may change.
+    let files = stored_files.merge(fresh_files).dedup().filter(|file| file != Path::new(MANIFEST));
     let mut moved = Vec::new();
-    for folder in folders.chain([Default::default()]) {
-        let entries = fs::read_dir(fresh.path().join(&folder)).map_err(Error::failure)?.flatten();
-        for name in
-            entries.filter(|entry| entry.path().is_file()).map(|entry| entry.file_name()).sorted()
-        {
-            let file = folder.join(&name);
-            if file.extension().is_some_and(|ending| ending == "json") {
-                continue;
-            }
-            let (stored, now) = (
-                fs::read(out.join(&file)),
-                fs::read(fresh.path().join(&file)).map_err(Error::failure)?,
-            );
-            let changes = match stored {
-                Ok(stored) if stored == now => continue,
-                Ok(stored) if name == "scores.csv" => moved_scores(&stored, &now),
-                Ok(_) => Vec::new(),
-                Err(_) if OPTIONAL.iter().any(|optional| name == *optional) => continue,
-                Err(_) => vec!["is missing".to_owned()],
-            };
-            let changes = changes.into_iter().pad_using(1, |_| "differs".to_owned());
-            moved.extend(changes.map(|change| format!("{}: {change}", file.display())));
-        }
+    for file in files {
+        let is_optional = file.iter().any(|part| OPTIONAL.iter().any(|optional| part == *optional));
+        let changes = match (fs::read(out.join(&file)), fs::read(fresh.join(&file))) {
+            (Ok(stored), Ok(now)) if stored == now => continue,
+            (Ok(stored), Ok(now)) if file.ends_with("scores.csv") => moved_scores(&stored, &now),
+            (Ok(_), Ok(_)) => Vec::new(),
+            (Ok(_), Err(_)) => vec!["is from another run".to_owned()],
+            (Err(_), _) if is_optional => continue,
+            (Err(_), _) => vec!["is missing".to_owned()],
+        };
+        let changes = changes.into_iter().pad_using(1, |_| "differs".to_owned());
+        moved.extend(changes.map(|change| format!("{}: {change}", file.display())));
     }
     Ok(moved)
 }

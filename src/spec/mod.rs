@@ -7,6 +7,7 @@ mod models;
 mod semi_metrics;
 mod super_learners;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
@@ -151,6 +152,21 @@ impl Plan {
     /// The folder that the spec's paths are relative to.
     pub fn folder(&self) -> &Path {
         self.source.path.parent().unwrap_or(Path::new(""))
+    }
+
+    /// The spec's own file and those that it names, with links resolved.
+    pub(crate) fn inputs(&self) -> HashSet<PathBuf> {
+        let patterns = self.spec.datasets.iter().flat_map(|dataset| {
+            let join = dataset.join.iter().map(|join| &join.path);
+            dataset.path.iter().chain(&dataset.test_path).chain(&dataset.ratings).chain(join)
+        });
+        let data = patterns
+            .flat_map(|pattern| crate::data::files(self.folder(), pattern).unwrap_or_default());
+        let matrices = self.spec.semi_metrics.iter().flat_map(|set| set.files(self.folder()));
+        data.chain(matrices)
+            .chain([self.source.path.clone()])
+            .flat_map(|file| file.canonicalize())
+            .collect()
     }
 
     /// What one of the datasets must offer its semi-metrics.

@@ -1,6 +1,6 @@
 //! The keys of a `[[semi_metrics]]`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use itertools::{Itertools, iproduct};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -95,6 +95,11 @@ impl SemiMetricSet {
             ([], None) => vec![0],
             (given, _) => rising(given),
         }
+    }
+
+    /// The files of its own matrix, if it has one.
+    pub fn files(&self, folder: &Path) -> impl Iterator<Item = PathBuf> {
+        self.matrix.iter().chain(&self.ids).map(|file| folder.join(file))
     }
 
     pub fn is_optional(&self) -> bool {
