@@ -9,6 +9,7 @@ use super::Exclusion;
 use super::prepare::{Prepared, Sifted};
 use crate::data::Curve;
 use crate::numeric::random::digest;
+use crate::numeric::stats;
 
 /// Equal trials are copies if chance would make them equal in fewer than one dataset in so many.
 const ODDS: f64 = 1000.0;
@@ -43,17 +44,17 @@ pub fn mark(trials: &mut [Prepared]) {
     trials.iter_mut().zip(originals).for_each(|(trial, original)| trial.row.copy_of = original);
 }
 
-/// Excludes the test trials that are copies of training trials.
-pub fn exclude_from_test(training: &Sifted, test: &mut Sifted) {
-    let originals = originals(&training.trials.iter().chain(&test.trials).collect_vec());
-    let of_test = &originals[training.trials.len()..];
-    for (trial, original) in std::mem::take(&mut test.trials).into_iter().zip(of_test) {
-        match original.and_then(|original| training.trials.get(original)) {
-            Some(original) => test.exclusions.push(Exclusion {
+/// Excludes the training trials of which the test file has a copy. The test file stays whole.
+pub fn exclude_from_training(training: &mut Sifted, test: &Sifted) {
+    let originals = originals(&test.trials.iter().chain(&training.trials).collect_vec());
+    let of_training = &originals[test.trials.len()..];
+    for (trial, original) in std::mem::take(&mut training.trials).into_iter().zip(of_training) {
+        match original.and_then(|original| test.trials.get(original)) {
+            Some(original) => training.exclusions.push(Exclusion {
                 id: trial.row.id,
-                reason: format!("a copy of a training trial: {}", original.row.id),
+                reason: format!("a copy of a test trial: {}", original.row.id),
             }),
-            None => test.trials.push(trial),
+            None => training.trials.push(trial),
         }
     }
 }
@@ -64,8 +65,9 @@ fn rounded(value: f64) -> u32 {
 }
 
 fn fingerprint(curve: &Curve) -> [u8; 32] {
-    let values = curve.channels.iter().flatten().chain(&curve.times);
-    digest(&values.map(|&value| rounded(value)).collect_vec())
+    let changes =
+        curve.channels.iter().chain([&curve.times]).flat_map(|values| stats::steps(values));
+    digest(&(curve.point(0).collect_vec(), changes.map(rounded).collect_vec()))
 }
 
 fn steps(curve: &Curve) -> impl Iterator<Item = Step> {

@@ -179,7 +179,7 @@ impl Dataset {
         if let [training, test] = &mut parts[..] {
             tell_ids_apart(training, test);
             if needs.labels {
-                copies::exclude_from_test(training, test);
+                copies::exclude_from_training(training, test);
             }
         }
         let personaliser = known.map_or_else(

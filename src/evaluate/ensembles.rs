@@ -124,11 +124,11 @@ impl<'a> Ensembles<'a> {
 
     fn held_out(&self, attempt: Attempt) -> Result<HeldOut> {
         self.work.cache.remember(self.key("predict", attempt), || {
-            let stack = self.fit(attempt)?;
+            let tuning = self.tune(attempt)?;
             let test = self.inputs(attempt, &self.problem(attempt).test, |tuned| &tuned.test);
             Ok(HeldOut {
-                test: stack.predict(&test),
-                inner: stack.predict(&self.training(attempt)),
+                test: self.fit_tuned(attempt, &tuning)?.predict(&test),
+                inner: tuning.inner,
             })
         })
     }
@@ -248,8 +248,11 @@ impl<'a> Ensembles<'a> {
     }
 
     fn fit(&self, attempt: Attempt) -> Result<Stack> {
-        let (stack, trees) =
-            self.tune(attempt)?.fit(&self.training(attempt), self.problem(attempt))?;
+        self.fit_tuned(attempt, &self.tune(attempt)?)
+    }
+
+    fn fit_tuned(&self, attempt: Attempt, tuning: &Tuning) -> Result<Stack> {
+        let (stack, trees) = tuning.fit(&self.training(attempt), self.problem(attempt))?;
         self.work.record(|ledger| ledger.trees_fitted += trees);
         Ok(stack)
     }

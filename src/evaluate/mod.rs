@@ -1,5 +1,6 @@
 //! Nested cross-validation: folds, the two protocols, and scores.
 
+mod cases;
 mod classifier;
 mod compare;
 mod ensembles;
@@ -28,6 +29,7 @@ use crate::learn::{Probabilities, Problem, class_shares};
 use crate::metric::Shape;
 use crate::numeric::stats::first_best;
 use crate::work::Work;
+pub use cases::{Case, Fold, Ranking, rankings_by_class};
 pub use classifier::{Classifier, Prediction, Predictor};
 pub use compare::{Comparisons, Difference};
 use ensembles::Ensembles;
@@ -38,7 +40,7 @@ pub use matrices::Matrices;
 pub use permutation::{Permutations, Shuffling};
 pub use prevalence::{Interval, Rates, Share};
 pub use protocol::{Protocol, Round};
-pub use scores::{Cases, Score, Scorer, Scores};
+pub use scores::{Score, Scorer, Scores};
 pub(crate) use tasks::{Task, Tasks};
 pub use uncertainty::{UNCERTAINTY, Uncertainty};
 pub use weak::Candidate;
@@ -185,7 +187,7 @@ impl<'a> Study<'a> {
     ) -> Result<Outcome> {
         let (problems, scorer) = (&self.design.problems, Scorer::new(self.design, labels));
         let score = |id: &str, role, probabilities: Vec<Probabilities>, inner| {
-            let scores = scorer.score(id, &probabilities);
+            let scores = scorer.score(id, &probabilities, protocol);
             Model { id: id.to_owned(), role, probabilities, inner, scores }
         };
         let model = |id: &str, role, held_out: Vec<HeldOut>| {

@@ -1,15 +1,14 @@
 //! How good predictions were.
 
-use std::ops::Range;
-
 use itertools::{Itertools, izip};
 use rand::Rng;
 
-use super::{Design, MAJORITY};
+use super::cases::{Case, Fold, Ranking, Tally, auc, pooled_auc};
+use super::{Design, MAJORITY, Protocol};
 use crate::dataset::Labels;
 use crate::learn::{Objective, Probabilities};
 use crate::numeric::random::{below, stream};
-use crate::numeric::stats::{extremes, mean, ratio};
+use crate::numeric::stats::{extremes, mean};
 
 /// A measure of performance.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,16 +53,39 @@ impl Score {
             Self::F1 => ("f1", "F1"),
         }
     }
+
+    /// The mean over some tallies; `None` for the AUC, which counts no trials. A class counts in the
+    /// tallies that define its rate, and then as much as any other.
+    pub(super) fn counted(self, tallies: &[Tally], positive: Option<usize>) -> Option<f64> {
+        let rates = |rate: fn(&Tally, usize) -> Option<f64>, only: Option<usize>| {
+            let classes = (0..tallies[0].classes.len())
+                .filter(|&class| only.is_none_or(|only| only == class));
+            classes
+                .filter_map(|class| mean(tallies.iter().filter_map(|tally| rate(tally, class))))
+                .collect_vec()
+        };
+        match self {
+            Self::Accuracy => mean(tallies.iter().filter_map(Tally::accuracy)),
+            Self::BalancedAccuracy => {
+                mean(Some(rates(Tally::sensitivity, None)).filter(|all| all.len() > 1)?)
+            }
+            Self::Auc => None,
+            Self::Brier => mean(tallies.iter().filter_map(Tally::brier)),
+            Self::Sensitivity => mean(rates(Tally::sensitivity, positive)),
+            Self::Specificity => mean(rates(Tally::specificity, positive)),
+            Self::F1 => mean(rates(Tally::f1, positive)),
+        }
+    }
 }
 
-/// Each score's mean over outer folds, then over seeds.
+/// Each score's mean over the seeds.
 #[derive(Debug, Clone, Default)]
 pub struct Scores {
-    /// In the order of [`Score::ALL`]; `None` where no fold defines it.
+    /// In the order of [`Score::ALL`]; `None` where the held-out trials do not define it.
     pub means: [Option<f64>; Score::ALL.len()],
-    /// The AUC of all of a seed's folds together, averaged over seeds.
+    /// The AUC with each fold weighted by its pairs of trials.
     pub pooled_auc: Option<f64>,
-    /// The folds in which some score is undefined, and so left out of its mean.
+    /// The folds that have no AUC, because their trials are of one class.
     pub undefined_folds: usize,
 }
 
@@ -77,16 +99,6 @@ impl Scores {
     pub fn accuracy(&self) -> f64 {
         self.get(Score::Accuracy).unwrap_or(0.0)
     }
-}
-
-/// Predictions beside the truth, ready to be scored with any weights on the rows.
-pub struct Cases {
-    classes: usize,
-    positive: Option<usize>,
-    /// The dataset's row, its class, the predicted class, and its Brier score.
-    pub all: Vec<(usize, usize, usize, f64)>,
-    /// For each class that the AUC looks at, each case's probability of it and its position, rising.
-    ranked: Vec<(usize, Vec<(f64, usize)>)>,
 }
 
 /// Compares predictions with the labels that the learners never saw.
@@ -107,135 +119,70 @@ impl<'a> Scorer<'a> {
         Self { design, labels, lots: lots.collect() }
     }
 
-    /// A model's predictions in some problems. Between tied classes lots are drawn, except that the
+    /// A model's predictions in one problem. Between tied classes lots are drawn, except that the
     /// majority class is always the first.
-    pub fn cases(
-        &self,
-        id: &str,
-        probabilities: &[Probabilities],
-        problems: Range<usize>,
-    ) -> Cases {
+    pub fn cases(&self, id: &str, probabilities: &Probabilities, problem: usize) -> Vec<Case> {
+        let all =
+            izip!(probabilities.rows(), &self.design.problems[problem].test, &self.lots[problem]);
+        let case = |(own, &row, &lot): (ndarray::ArrayView1<f64>, &usize, &u32)| {
+            let (own, truth) =
+                (own.to_slice().expect("rows are contiguous"), self.labels.of_row[row]);
+            let (_, top) = extremes(own.iter().copied());
+            let tied = || own.iter().positions(|&p| p == top);
+            let drawn = if id == MAJORITY { 0 } else { below(lot, tied().count()) };
+            let predicted = tied().nth(drawn).expect("a class is on top");
+            Case { row, truth, predicted, error: -Objective::Brier.merit(own, truth) }
+        };
+        all.map(case).collect()
+    }
+
+    /// For each seed, a model's predictions in each of its folds.
+    pub fn repeats(&self, id: &str, probabilities: &[Probabilities]) -> Vec<Vec<Fold>> {
         let (classes, positive) = (self.labels.classes.len(), self.labels.positive);
         let looked_at = (0..classes)
             .filter(|&class| classes > 2 || positive.is_none_or(|positive| positive == class));
-        let mut cases = Cases {
-            classes,
-            positive,
-            all: Vec::new(),
-            ranked: looked_at.map(|class| (class, Vec::new())).collect(),
+        let fold = |problem: usize| {
+            let cases = self.cases(id, &probabilities[problem], problem);
+            let ranking = |class: usize| {
+                Ranking::new(
+                    class,
+                    probabilities[problem].column(class).iter().copied().zip(cases.iter().copied()),
+                )
+            };
+            Fold { rankings: looked_at.clone().filter_map(ranking).collect(), cases }
         };
-        for problem in problems {
-            for (own, &row, &lot) in izip!(
-                probabilities[problem].rows(),
-                &self.design.problems[problem].test,
-                &self.lots[problem]
-            ) {
-                let (own, truth) =
-                    (own.to_slice().expect("rows are contiguous"), self.labels.of_row[row]);
-                let (_, top) = extremes(own.iter().copied());
-                let tied = || own.iter().positions(|&p| p == top);
-                let predicted = tied()
-                    .nth(if id == MAJORITY { 0 } else { below(lot, tied().count()) })
-                    .expect("a class is on top");
-                cases
-                    .ranked
-                    .iter_mut()
-                    .for_each(|(class, ranked)| ranked.push((own[*class], cases.all.len())));
-                cases.all.push((row, truth, predicted, -Objective::Brier.merit(own, truth)));
-            }
-        }
-        cases.ranked.iter_mut().for_each(|(_, ranked)| ranked.sort_by(|a, b| a.0.total_cmp(&b.0)));
-        cases
+        self.design.repeat_ranges().map(|problems| problems.map(fold).collect()).collect()
     }
 
-    /// For each seed, a model's predictions in all its folds.
-    pub fn pooled(&self, id: &str, probabilities: &[Probabilities]) -> Vec<Cases> {
-        let folds = self.design.folds.len();
-        (0..probabilities.len())
-            .step_by(folds)
-            .map(|first| self.cases(id, probabilities, first..first + folds))
-            .collect()
-    }
-
-    /// The scores of one model, from its probabilities in each problem.
-    pub fn score(&self, id: &str, probabilities: &[Probabilities]) -> Scores {
-        let folds = (0..probabilities.len())
-            .map(|fold| self.cases(id, probabilities, fold..fold + 1).scores(|_| 1.0))
-            .collect_vec();
-        let seeds = folds.chunks(self.design.folds.len()).map(mean_of_each).collect_vec();
+    /// The scores of one model, from its probabilities in each problem. Trials are counted over all
+    /// folds, but in each by itself under the paper's protocol. The AUC compares within a fold.
+    pub fn score(&self, id: &str, probabilities: &[Probabilities], protocol: Protocol) -> Scores {
+        let (repeats, classes) = (self.repeats(id, probabilities), self.labels.classes.len());
+        let of_seed = |folds: &Vec<Fold>| {
+            let tallies = match protocol {
+                Protocol::Nested => {
+                    vec![Tally::of(folds.iter().flat_map(|fold| &fold.cases), classes)]
+                }
+                Protocol::Paper => {
+                    folds.iter().map(|fold| Tally::of(&fold.cases, classes)).collect()
+                }
+            };
+            Score::ALL.map(|score| match score {
+                Score::Auc => auc(folds),
+                _ => score.counted(&tallies, self.labels.positive),
+            })
+        };
+        let seeds = repeats.iter().map(of_seed).collect_vec();
         Scores {
-            means: mean_of_each(&seeds),
-            pooled_auc: mean(
-                self.pooled(id, probabilities)
-                    .iter()
-                    .filter_map(|cases| cases.scores(|_| 1.0)[Score::Auc as usize]),
-            ),
-            undefined_folds: folds.iter().filter(|fold| fold.contains(&None)).count(),
-        }
-    }
-}
-
-/// Each score's mean, over those that define it.
-pub fn mean_of_each(all: &[[Option<f64>; 7]]) -> [Option<f64>; 7] {
-    std::array::from_fn(|score| mean(all.iter().filter_map(|scores| scores[score])))
-}
-
-impl Cases {
-    /// Every score, with each of the dataset's rows counted as often as `weight` says.
-    pub fn scores(&self, weight: impl Fn(usize) -> f64) -> [Option<f64>; 7] {
-        // For each class: its cases, those predicted as it, and those that are both.
-        let (mut counts, mut brier) = (vec![[0.0; 3]; self.classes], 0.0);
-        let weights = self.all.iter().map(|case| weight(case.0)).collect_vec();
-        for (&(_, truth, predicted, error), weight) in self.all.iter().zip(&weights) {
-            counts[truth][0] += weight;
-            counts[predicted][1] += weight;
-            counts[truth][2] += weight * f64::from(truth == predicted);
-            brier += weight * error;
-        }
-        let total: f64 = weights.iter().sum();
-        let against_rest = |score: &dyn Fn(&[f64; 3]) -> Option<f64>| {
-            self.positive.map_or_else(
-                || mean(counts.iter().filter_map(score)),
-                |class| score(&counts[class]),
-            )
-        };
-        let sensitivity = |&[actual, _, hits]: &[f64; 3]| ratio(hits, actual);
-        Score::ALL.map(|score| match score {
-            Score::Accuracy => ratio(counts.iter().map(|count| count[2]).sum(), total),
-            Score::BalancedAccuracy => mean(counts.iter().filter_map(sensitivity))
-                .filter(|_| counts.iter().all(|count| count[0] < total)),
-            Score::Auc => mean(
-                self.ranked.iter().filter_map(|(class, ranked)| self.auc(*class, ranked, &weights)),
-            ),
-            Score::Brier => ratio(brier, total),
-            Score::Sensitivity => against_rest(&sensitivity),
-            Score::Specificity => against_rest(&|&[actual, predicted, hits]| {
-                ratio(total - actual - predicted + hits, total - actual)
+            means: std::array::from_fn(|score| {
+                mean(seeds.iter().filter_map(|scores| scores[score]))
             }),
-            Score::F1 => {
-                against_rest(&|&[actual, predicted, hits]| ratio(2.0 * hits, actual + predicted))
-            }
-        })
-    }
-
-    /// The chance that a case of the class is given more probability of it than a case of another.
-    fn auc(&self, class: usize, ranked: &[(f64, usize)], weights: &[f64]) -> Option<f64> {
-        let (mut wins, mut positives, mut negatives) = (0.0, 0.0, 0.0);
-        for tied in ranked.chunk_by(|a, b| a.0 == b.0) {
-            let mut sums = [0.0; 2];
-            tied.iter().for_each(|&(_, case)| {
-                sums[usize::from(self.all[case].1 == class)] += weights[case]
-            });
-            wins += sums[1] * (negatives + sums[0] / 2.0);
-            (positives, negatives) = (positives + sums[1], negatives + sums[0]);
+            pooled_auc: mean(repeats.iter().filter_map(|folds| pooled_auc(folds))),
+            undefined_folds: repeats
+                .iter()
+                .flatten()
+                .filter(|fold| fold.rankings.is_empty())
+                .count(),
         }
-        ratio(wins, positives * negatives)
-    }
-
-    /// For each class that the AUC looks at: each case's probability of it, rising, and whether it is of it.
-    pub fn rankings(&self) -> impl Iterator<Item = (usize, Vec<(f64, bool)>)> {
-        self.ranked.iter().map(|(class, ranked)| {
-            (*class, ranked.iter().map(|&(p, case)| (p, self.all[case].1 == *class)).collect())
-        })
     }
 }

@@ -78,11 +78,12 @@ impl Uncertainty {
 
         // One seed's folds hold each rated item once.
         let held_out = Scorer::new(study.design, labels)
-            .pooled(UNCERTAINTY, &outcome.model(UNCERTAINTY).ok_or_else(missing)?.probabilities)
+            .repeats(UNCERTAINTY, &outcome.model(UNCERTAINTY).ok_or_else(missing)?.probabilities)
             .remove(0);
-        let cases = held_out.all.iter().map(|&(row, truth, predicted, _)| {
-            (&rows[row].participant, (truth == 1, predicted == 1))
-        });
+        let cases = held_out
+            .iter()
+            .flat_map(|fold| &fold.cases)
+            .map(|case| (&rows[case.row].participant, (case.truth == 1, case.predicted == 1)));
         let by_participant =
             cases.into_group_map().into_iter().sorted_by_key(|(participant, _)| *participant);
         let mut corrector = Corrector::new(&by_participant.map(|(_, cases)| cases).collect_vec());

@@ -148,8 +148,8 @@ impl LoadedModel {
         conversion: &Conversion,
         work: &Work,
     ) -> Result<Scored> {
-        let mut settings = conversion.settings(self.settings.clone())?;
-        settings.path = Some(data.to_owned());
+        let mut settings = conversion
+            .settings(DatasetSettings { path: Some(data.to_owned()), ..self.settings.clone() })?;
         settings.join = settings
             .join
             .zip(join)

@@ -25,6 +25,8 @@ pub struct Findings {
     pub simulated: bool,
     /// The number of trials, classes and folds, in words.
     pub description: String,
+    /// What the scores carry over to, as a sentence.
+    pub scope: String,
     /// The class that sensitivity, specificity and F1 are for.
     pub positive: Option<String>,
     /// The models.

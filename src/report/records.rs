@@ -7,7 +7,7 @@ use itertools::izip;
 use super::CsvWriter;
 use crate::curve::Frame;
 use crate::dataset::{Exclusion, Labels, Row};
-use crate::evaluate::{Design, Outcome, Scorer};
+use crate::evaluate::{Case, Design, Outcome, Scorer};
 use crate::model::Scored;
 use crate::numeric::stats::first_best;
 
@@ -29,8 +29,8 @@ pub fn predictions(
         {
             let (seed, fold) =
                 (problem.identity.0.to_string(), &design.folds[problem.identity.1 as usize]);
-            let cases = scorer.cases(&model.id, &model.probabilities, position..position + 1);
-            for ((row, _, predicted, _), probabilities) in izip!(cases.all, probabilities.rows()) {
+            let cases = scorer.cases(&model.id, probabilities, position);
+            for (Case { row, predicted, .. }, probabilities) in izip!(cases, probabilities.rows()) {
                 let (truth, predicted) =
                     (&labels.classes[labels.of_row[row]], &labels.classes[predicted]);
                 [&model.id, &seed, fold, &rows[row].id, truth, predicted]

@@ -2,7 +2,7 @@
 
 use super::table::cells;
 use super::{Cell, Findings, Table, caveats};
-use crate::evaluate::{Model, Role, SELECTED, Score, Scores};
+use crate::evaluate::{Model, Role, SELECTED, SELECTED_ALONE, Score, Scores};
 
 /// The baselines first, then the ensembles. Weak learners are left to Table 2.
 fn models(findings: &Findings) -> Vec<&Model> {
@@ -10,8 +10,8 @@ fn models(findings: &Findings) -> Vec<&Model> {
     of(Role::Baseline).chain(of(Role::Ensemble)).collect()
 }
 
-/// The main table of one dataset.
-pub fn table(findings: &Findings) -> Table {
+/// The main table, for a page that gives the caveats above it.
+pub(super) fn without_caveats(findings: &Findings) -> Table {
     let header = ["Model"].into_iter().chain(Score::ALL.map(|score| score.names().1));
     let header = header.chain(findings.nested.as_ref().map(|_| "Nested accuracy"));
     let mut table = Table::new(format!("{}: {}", findings.title, findings.description), header);
@@ -31,13 +31,23 @@ pub fn table(findings: &Findings) -> Table {
         None => "AUC, sensitivity, specificity and F1 are means of each class against the rest."
             .to_owned(),
     });
+    table.notes.push(findings.scope.clone());
+    if findings.outcome.model(SELECTED_ALONE).is_some() {
+        table.notes.push(format!("{SELECTED_ALONE} looks at one trial at a time; the others also at the participant's other trials."));
+    }
     let undefined =
         findings.outcome.model(SELECTED).map_or(0, |model| model.scores.undefined_folds);
     if undefined > 0 {
-        table.notes.push(format!(
-            "In {undefined} folds a class is absent; the scores that need it leave those folds out."
-        ));
+        table
+            .notes
+            .push(format!("The AUC leaves out {undefined} folds whose trials are of one class."));
     }
+    table
+}
+
+/// The main table of one dataset, to stand by itself.
+pub fn table(findings: &Findings) -> Table {
+    let mut table = without_caveats(findings);
     table.notes.extend(caveats([findings]));
     table
 }

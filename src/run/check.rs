@@ -74,6 +74,7 @@ fn describe(job: &Job, work: &Work) -> String {
         ("participants", participants),
         ("curves", format!("{} steps of {}", data.steps(), crate::error::list(&data.channels))),
         ("folds", job.describe_folds()),
+        ("scope", job.scope()),
         ("matrices", format!("{metrics} of {pairs} pairs, {cached_matrices} cached")),
         ("weak learners", format!("{}, {cached_learners} cached", experiment.weak.len())),
         ("ensembles", experiment.ensembles.iter().map(|ensemble| &ensemble.id).join(", ")),

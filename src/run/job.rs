@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::Result;
-use crate::dataset::{Dataset, DatasetSettings, Exclusion, Labels, Needs};
+use crate::dataset::{Dataset, DatasetSettings, Exclusion, Kind, Labels, Needs};
 use crate::error::excerpt;
 use crate::evaluate::{
     Comparisons, Design, Experiment, FoldSettings, Permutations, Protocol, SELECTED, Study, Tasks,
@@ -201,6 +201,23 @@ impl<'a> Job<'a> {
         }
     }
 
+    /// What the scores carry over to: only what the folds held out.
+    pub fn scope(&self) -> String {
+        let holds_out_stimuli = self.design.grouping.stimuli.is_some();
+        let whom = match (self.dataset.participants() > 0, self.settings.kind) {
+            (true, _) => "new participants",
+            (false, Kind::Curves) => "new curves from the same sources",
+            (false, _) => "new trials of the same participants",
+        };
+        let what = match self.settings.kind {
+            _ if holds_out_stimuli => " and to new stimuli",
+            Kind::Curves if self.settings.stimulus.is_none() => "",
+            Kind::Survey => " who answer the same items",
+            _ => " who see the same stimuli",
+        };
+        format!("The scores carry over to {whom}{what}.")
+    }
+
     pub fn evaluate(&self, work: &Work) -> Result<Findings> {
         work.progress.note(&format!("running {}", self.settings.title()));
         let mut outcomes = self
@@ -224,6 +241,7 @@ impl<'a> Job<'a> {
             title: self.settings.title(),
             simulated: self.settings.simulate.is_some(),
             description: format!("{} trials, {}", self.dataset.rows.len(), self.describe_folds()),
+            scope: self.scope(),
             positive: self.labels.positive.map(|class| self.labels.classes[class].clone()),
             experiment: self.experiment.clone(),
             comparisons: work

@@ -139,3 +139,14 @@ fn the_cache_is_listed_and_pruned_and_other_files_stay() {
     assert_mentions(&sandbox.succeed(&["cache", "prune", "--all"]).out, &["removed 1"]);
     assert_eq!(sandbox.files("cache").len(), 1);
 }
+
+#[test]
+fn keys_depend_on_all_source_and_on_the_dependencies_versions() {
+    use sha2::{Digest, Sha256};
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let source =
+        glob::glob(root.join("src/**/*.rs").to_str().unwrap()).unwrap().map(Result::unwrap);
+    let code: Vec<u8> =
+        source.chain([root.join("Cargo.lock")]).flat_map(|file| fs::read(file).unwrap()).collect();
+    assert_eq!(format!("{:x}", Sha256::digest(code)), env!("CODE_DIGEST"));
+}

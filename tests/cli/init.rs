@@ -42,7 +42,7 @@ fn a_folder_of_files_in_seconds_gets_a_spec_that_runs() {
     }
     assert_mentions(
         &init(&sandbox, "my \"logs\""),
-        &["time_unit = \"s\"", "participant = \"file\"", "outer = 4"],
+        &["time_unit = \"s\"", "participant = \"file\""],
     );
     assert_mentions(&sandbox.ok("run").out, &["32 trials, 4 × 3 folds"]);
 }

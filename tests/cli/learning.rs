@@ -195,25 +195,32 @@ fn scores_match_scikit_learn() {
         &[&first[..], &second].concat(),
         "use = 'max'\n[[learner]]\nkind = 'fknn'\nk = 3",
     );
-    // scikit-learn 1.9.1: KNeighborsClassifier(3), then accuracy_score,
-    // balanced_accuracy_score, roc_auc_score, 2 × brier_score_loss,
-    // recall_score of b and of a, and f1_score, in each fold and then averaged.
-    let expected = [
-        0.7166666667,
-        0.7083333333,
-        0.7916666667,
-        0.3666666667,
-        0.5833333333,
-        0.8333333333,
-        0.6500000000,
-    ];
-    for (score, expected) in
-        ["accuracy", "balanced_accuracy", "auc", "brier", "sensitivity", "specificity", "f1"]
-            .into_iter()
-            .zip(expected)
-    {
-        assert_close(sandbox.score("d", "fknn:max.d0", score), expected, 1e-9);
+    // scikit-learn 1.9.1: KNeighborsClassifier(3), then accuracy_score, balanced_accuracy_score,
+    // roc_auc_score, 2 × brier_score_loss, recall_score of b and of a, and f1_score. The first list
+    // takes all folds together but for the AUC; the second averages the folds.
+    let nested =
+        [0.7272727273, 0.7166666667, 0.7916666667, 0.3636363636, 0.6, 0.8333333333, 0.6666666667];
+    let paper =
+        [0.7166666667, 0.7083333333, 0.7916666667, 0.3666666667, 0.5833333333, 0.8333333333, 0.65];
+    let scores =
+        ["accuracy", "balanced_accuracy", "auc", "brier", "sensitivity", "specificity", "f1"];
+    let spec = sandbox.read("spec.toml");
+    for (protocol, expected) in [("nested", nested), ("paper", paper)] {
+        sandbox.write("spec.toml", format!("protocol = '{protocol}'\n{spec}"));
+        sandbox.ok("run");
+        for (score, expected) in scores.into_iter().zip(expected) {
+            assert_close(sandbox.score("d", "fknn:max.d0", score), expected, 1e-9);
+        }
     }
+}
+
+#[test]
+fn no_auc_compares_trials_of_different_folds() {
+    // Each fold has too much of what the other lacks, so its guesses are all too low or too high.
+    let classes = [("a", 1), ("a", 1), ("a", 1), ("b", 1), ("a", 2), ("b", 2), ("b", 2), ("b", 2)];
+    let sandbox = run_on_values(&classes.map(|(class, fold)| (0.0, class, fold)), "use = 'max'");
+    assert_eq!(["auc", "pooled_auc"].map(|auc| sandbox.score("d", "majority", auc)), [0.5, 0.5]);
+    assert_eq!(sandbox.interval("majority", "auc"), [0.5, 0.5]);
 }
 
 #[test]
@@ -309,7 +316,8 @@ fn a_test_file_is_only_predicted_and_informs_nothing() {
 #[test]
 fn only_distances_compares_the_trials_of_a_test_file_with_each_other() {
     let dataset = DATASET.replace("participant = \"who\"", "");
-    let sandbox = Sandbox::new(&format!("{dataset}test_path = 'data.csv'\n{SMALL}"), trials());
+    let sandbox = Sandbox::new(&format!("{dataset}test_path = 'test.csv'\n{SMALL}"), trials());
+    sandbox.write("test.csv", trials().replace(",16,", ",15,"));
     assert_mentions(
         &sandbox.ok("check").out,
         &[&format!("of {} pairs", 120 * 119 / 2 + 120 * 120)],
@@ -317,5 +325,6 @@ fn only_distances_compares_the_trials_of_a_test_file_with_each_other() {
     sandbox.ok("run");
     sandbox.ok("distances");
     let square = sandbox.matrix("out/d/dtw.d0.npy");
-    assert!(square[[0, 9]] > 0.0 && square[[120, 129]] == square[[0, 9]]);
+    assert!(square[[0, 9]] > 0.0);
+    assert_close((square[[120, 129]] / square[[0, 9]]).into(), 1.0, 0.05);
 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::support::*;
 
 /// The participants below `p10` in `data.csv`, and the others in `new.csv`.
-fn study(keys: &str) -> Sandbox {
+pub fn study(keys: &str) -> Sandbox {
     let all = trials();
     let (header, rows) = all.split_once('\n').unwrap();
     let (old, new): (Vec<_>, Vec<_>) = rows.lines().partition(|row| row.find(',') == Some(2));
@@ -17,18 +17,18 @@ fn study(keys: &str) -> Sandbox {
     sandbox
 }
 
-fn train(sandbox: &Sandbox, id: &str) {
+pub fn train(sandbox: &Sandbox, id: &str) {
     sandbox.succeed(&["train", "spec.toml", "--model", "model", "--use", id]);
 }
 
-fn predict(sandbox: &Sandbox, arguments: &[&str]) -> Vec<Record> {
+pub fn predict(sandbox: &Sandbox, arguments: &[&str]) -> Vec<Record> {
     sandbox
         .write("predicted.csv", sandbox.succeed(&[&["predict", "model"], arguments].concat()).out);
     sandbox.csv("predicted.csv")
 }
 
 #[track_caller]
-fn assert_same_chances(found: &[Record], expected: &[Record], column: &str) {
+pub fn assert_same_chances(found: &[Record], expected: &[Record], column: &str) {
     assert_eq!(found.len(), expected.len());
     for row in expected {
         assert_close(number(find(found, "id", &row["id"]), column), number(row, column), 1e-6);
@@ -45,7 +45,7 @@ fn a_saved_model_predicts_what_a_run_predicts() {
         for model in scores.iter().filter(|row| row["role"] == "ensemble") {
             train(&sandbox, &model["model"]);
             assert_same_chances(
-                &predict(&sandbox, &["new.csv"]),
+                &predict(&sandbox, &["new.csv", "--within-participant"]),
                 &sandbox.predictions(&model["model"]),
                 "p_hard",
             );

@@ -109,3 +109,55 @@ fn long_curves_of_unequal_length_keep_their_detail() {
     sandbox.write("spec.toml", format!("{spec}[[semi_metrics]]\nuse = 'l2'"));
     assert_mentions(&sandbox.ok("check").out, &["101 steps"]);
 }
+
+#[test]
+fn selected_uses_the_covariates_that_its_baseline_does() {
+    // The covariate `fold` tells the class, and the curves only hint at it.
+    let data =
+        trials_with(
+            24,
+            |who, _| if who % 3 == 0 { ("hard".into(), 20.0) } else { ("easy".into(), 0.0) },
+        );
+    for (kind, models) in
+        [("pointer", ""), ("curves", ""), ("pointer", "[[semi_metrics]]\nuse = 'l2'")]
+    {
+        let spec = format!("{}covariates = 'fold'\n{models}", DATASET.replace("pointer", kind));
+        let sandbox = Sandbox::new(&spec, &data);
+        sandbox.ok("run");
+        assert!(sandbox.score("d", "selected", "auc") > 0.99, "{spec}");
+    }
+}
+
+#[test]
+fn where_people_differ_in_pace_neither_selected_nor_its_baseline_lags() {
+    // Hard trials take a third longer, and one person is up to 20 times as slow as another.
+    let (mut text, mut rng) = ("who,trial,label,t,x,y\n".to_owned(), rng(3));
+    for (who, trial) in itertools::iproduct!(0..20, 0..8) {
+        let pace = f64::from(who + 1) * (3.0 + f64::from(trial % 2)) * rng.gen_range(0.93..1.07);
+        for sample in 0..15 {
+            let (time, x) = (pace * f64::from(sample), rng.gen_range(0..40));
+            text += &format!("p{who},{trial},{},{time},{x},{}\n", trial % 2, 20 * sample);
+        }
+    }
+    let sandbox = Sandbox::new(DATASET, text);
+    sandbox.ok("run");
+    let auc = |model| sandbox.score("d", model, "auc");
+    assert!(auc("selected") > 0.99 && auc("measures-only") > 0.99 && auc("selected-alone") < 0.9);
+}
+
+#[test]
+fn selected_finds_the_one_measure_that_tells_the_classes_apart() {
+    // People differ in pace, and the logger of one class records one sample more.
+    let (mut text, mut rng) = ("who,trial,label,t,x,y\n".to_owned(), rng(4));
+    for (who, trial) in itertools::iproduct!(0..30, 0..6) {
+        let (pace, bow) =
+            (rng.gen_range(5.0..10.0) * f64::from(1 + who % 7), rng.gen_range(1.0..9.0));
+        for sample in 0..30 + who % 2 {
+            let (time, x) = (pace * f64::from(sample), bow * rng.gen_range(0.0..40.0));
+            text += &format!("p{who},{trial},{},{time},{x},{}\n", who % 2, bow * f64::from(sample));
+        }
+    }
+    let sandbox = Sandbox::new(DATASET, text);
+    sandbox.ok("run");
+    assert!(sandbox.score("d", "selected", "auc") > 0.995);
+}

@@ -101,7 +101,11 @@ fn arc_length_forgets_the_pace_and_z_scores_the_participant() {
     let centred = sandbox.matrix("out/d/max_centred.d0.npy");
     assert_eq!([centred[[2, 7]], centred[[0, 9]]], [0.0, 12.0]);
     sandbox.write("data.csv", sandbox.read("data.csv") + "c,0,0,0,1\n");
-    sandbox.refuses("distances", &["5 trials of each"]);
+    assert_mentions(
+        &sandbox.ok("distances").err,
+        &["1 excluded: the participant has fewer than 5"],
+    );
+    assert_eq!(sandbox.matrix("out/d/max_within.d0.npy"), within);
 }
 
 #[test]

@@ -195,6 +195,21 @@ impl Sandbox {
         number(find(&self.csv(&format!("out/{dataset}/scores.csv")), "model", model), score)
     }
 
+    /// The ends of one of the dataset `d`'s intervals.
+    pub fn interval(&self, model: &str, score: &str) -> [f64; 2] {
+        let mut all = self.csv("out/d/intervals.csv");
+        all.retain(|row| row["model"] == model);
+        ["low", "high"].map(|end| number(find(&all, "score", score), end))
+    }
+
+    /// How `selected` differs from another model there, unless they predict the same.
+    pub fn difference(&self, against: &str, score: &str) -> Option<Record> {
+        let mut all = self.csv("out/d/comparisons.csv").into_iter();
+        all.find(|row| {
+            [&row["model"], &row["against"], &row["score"]] == ["selected", against, score]
+        })
+    }
+
     /// A count from `out/run.json`.
     pub fn ledger(&self, count: &str) -> u64 {
         serde_json::from_str::<serde_json::Value>(&self.read("out/run.json")).unwrap()[count]

@@ -72,12 +72,14 @@ pub(super) enum Method {
 }
 
 /// The best point of a super-learner's grid.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Tuning {
     method: Method,
     trees: usize,
     /// Its mean score over the inner folds.
     pub score: f64,
+    /// What it predicted for each training row there.
+    pub inner: Probabilities,
     /// The trees that were grown to find it.
     pub trees_grown: u64,
 }
@@ -89,28 +91,41 @@ impl SuperLearner {
         let (methods, stages) = self.grid(inputs);
         let of_split = |(index, split): (usize, &Split)| {
             let lesson = Lesson::new(&inputs.select(&split.fit), &problem.labels_at(&split.fit));
-            let (held, labels) = (inputs.select(&split.held), problem.labels_at(&split.held));
+            let held = inputs.select(&split.held);
             let of_method = |&method: &Method| {
                 let rng = stream(&("inner", problem.identity, index as u64, method));
                 let staged = lesson.rehearse(method, stages, rng, &held)?;
-                let scores =
-                    staged.iter().map(|p| objective.score(p.view(), labels.iter().copied()));
-                Ok((scores.collect_vec(), lesson.trees_grown(method, stages[stages.len() - 1])))
+                Ok((staged, lesson.trees_grown(method, stages[stages.len() - 1])))
             };
             methods.par_iter().with_max_len(1).map(of_method).collect::<Result<Vec<_>>>()
         };
         let splits = problem.splits.par_iter().with_max_len(1).enumerate();
-        let splits: Vec<Vec<(Vec<f64>, u64)>> = splits.map(of_split).collect::<Result<_>>()?;
+        let splits: Vec<Vec<(Vec<Probabilities>, u64)>> =
+            splits.map(of_split).collect::<Result<_>>()?;
         let points = iproduct!(0..methods.len(), 0..stages.len()).collect_vec();
-        let score = |&(method, stage): &(usize, usize)| {
-            mean(splits.iter().map(|split| split[method].0[stage])).expect("there are inner folds")
+        let predicted = |(method, stage): (usize, usize)| {
+            problem
+                .splits
+                .iter()
+                .zip(&splits)
+                .map(move |(split, fits)| (&split.held, &fits[method].0[stage]))
+        };
+        let score = |&point: &(usize, usize)| {
+            let each = predicted(point)
+                .map(|(held, own)| objective.score(own.view(), problem.labels_at(held)));
+            mean(each).expect("there are inner folds")
         };
         let best = points[first_best(points.iter().map(score)).expect("a grid has points")];
+        let mut inner = Array2::zeros((inputs.rows(), inputs.classes));
+        for (&row, own) in predicted(best).flat_map(|(held, own)| held.iter().zip(own.rows())) {
+            inner.row_mut(row).assign(&own);
+        }
         let trees_grown = splits.iter().flatten().map(|(_, trees)| trees).sum();
         Ok(Tuning {
             method: methods[best.0],
             trees: stages[best.1],
             score: score(&best),
+            inner,
             trees_grown,
         })
     }

@@ -11,7 +11,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::{Findings, Table, caveats, insight, summary};
 use crate::dataset::{Dataset, Labels};
-use crate::evaluate::{Design, MAJORITY, SELECTED, Score, Uncertainty};
+use crate::evaluate::{Design, MAJORITY, Protocol, SELECTED, Score, Uncertainty};
 use chart::Figure;
 
 /// One dataset and all that was found on it.
@@ -64,7 +64,7 @@ impl Subject<'_> {
             h2 { (findings.title) }
             p.verdict { (self.verdict()) }
             @for caveat in caveats([findings]) { p.caveat { (caveat) } }
-            (table(&Table { notes: summary::table(findings).notes[..1].to_vec(), ..summary::table(findings) }))
+            (table(&summary::without_caveats(findings)))
             (show(vec![self.intervals()]))
             @if let Some((data, model)) = self.dataset.survey.as_ref().zip(self.uncertainty) {
                 h3 { "Uncertainty" }
@@ -103,8 +103,12 @@ impl Subject<'_> {
                     + &interval.unwrap_or_default(),
             )
         };
+        let opening = match findings.outcome.protocol {
+            Protocol::Nested => "The",
+            Protocol::Paper => "In the mean over the folds, the",
+        };
         let accuracy = format!(
-            "The selected model got {} of the held-out trials right. Always guessing the most common class gets {}.",
+            "{opening} selected model got {} of the held-out trials right. Always guessing the most common class gets {}.",
             state(Score::Accuracy, &percent).unwrap_or_default(),
             percent(findings.accuracy(MAJORITY).unwrap_or(0.0)),
         );
@@ -116,7 +120,7 @@ impl Subject<'_> {
                 percent(scores.accuracy())
             )
         });
-        accuracy + &auc.unwrap_or_default() + &nested.unwrap_or_default()
+        accuracy + &auc.unwrap_or_default() + &nested.unwrap_or_default() + " " + &findings.scope
     }
 }
 

@@ -5,14 +5,15 @@ use ndarray::Array2;
 
 use super::Subject;
 use super::chart::{Axis, Figure, Mark, Panel, colour};
-use crate::evaluate::{Cases, SELECTED, Score, Scorer};
+use crate::evaluate::{Fold, Ranking, SELECTED, Score, Scorer, rankings_by_class};
 use crate::numeric::stats::mean;
 
 impl Subject<'_> {
-    /// The first seed's predictions of the selected model.
-    fn cases(&self) -> Cases {
+    /// The selected model's predictions in every fold of every seed.
+    fn folds(&self) -> Vec<Fold> {
         let model = self.findings.outcome.model(SELECTED).expect("it is always there");
-        Scorer::new(self.design, self.labels).pooled(SELECTED, &model.probabilities).remove(0)
+        let repeats = Scorer::new(self.design, self.labels).repeats(SELECTED, &model.probabilities);
+        repeats.into_iter().flatten().collect()
     }
 
     pub(super) fn intervals(&self) -> Option<Figure> {
@@ -45,29 +46,13 @@ impl Subject<'_> {
     }
 
     pub(super) fn roc_and_calibration(&self) -> Figure {
-        let rankings = self.cases().rankings().collect_vec();
+        let folds = self.folds();
+        let by_class = rankings_by_class(&folds);
         let diagonal = || Mark::Guide(vec![[0.0, 0.0], [1.0, 1.0]]);
-        let roc = |(nth, (_, ranked)): (usize, &(usize, Vec<_>))| {
-            let count = |cases: &[(f64, bool)], kind: bool| {
-                cases.iter().filter(|case| case.1 == kind).count() as f64
-            };
-            let (totals, mut at) = ([false, true].map(|kind| count(ranked, kind)), [0.0; 2]);
-            let corners = ranked.chunk_by(|a, b| a.0 == b.0).rev().map(|tied| {
-                at =
-                    [at[0] + count(tied, false) / totals[0], at[1] + count(tied, true) / totals[1]];
-                at
-            });
-            Mark::Line(
-                [[0.0; 2]]
-                    .into_iter()
-                    .chain(corners)
-                    .dedup_by(|a, b| b[0] + b[1] - a[0] - a[1] < 0.005)
-                    .chain([[1.0; 2]])
-                    .collect(),
-                nth,
-            )
-        };
-        let all = rankings.iter().flat_map(|(_, ranked)| ranked.iter().copied());
+        let roc = |(nth, rankings): (usize, &Vec<&Ranking>)| Mark::Line(mean_roc(rankings), nth);
+        let all = by_class.iter().flatten().flat_map(|ranking| {
+            ranking.ties().flatten().map(|(p, case)| (*p, case.truth == ranking.class))
+        });
         let bins = all
             .into_group_map_by(|(p, _)| ((p * 10.0) as usize).min(9))
             .into_iter()
@@ -96,7 +81,7 @@ impl Subject<'_> {
                 ["1 − specificity", "sensitivity"],
                 [diagonal()]
                     .into_iter()
-                    .chain(rankings.iter().take(21).enumerate().map(roc))
+                    .chain(by_class.iter().take(21).enumerate().map(roc))
                     .collect(),
             ),
             panel(
@@ -105,18 +90,17 @@ impl Subject<'_> {
                 calibration.collect(),
             ),
         ];
-        let caption = "The selected model on all held-out trials. Calibration shows each tenth of the scale that holds five predictions or more.";
+        let caption = "The selected model on the held-out trials. The ROC is the mean of the folds' own. Calibration shows each tenth of the scale that holds five predictions or more.";
         Figure::new("roc-calibration", "ROC and calibration", caption, panels)
-            .with_legend(rankings.iter().map(|(class, _)| &self.labels.classes[*class]))
+            .with_legend(by_class.iter().map(|rankings| &self.labels.classes[rankings[0].class]))
     }
 
     pub(super) fn confusion(&self) -> Option<Figure> {
         let classes = &self.labels.classes;
         let mut counts = Array2::<f64>::zeros((classes.len(), classes.len()));
-        self.cases()
-            .all
-            .iter()
-            .for_each(|&(_, truth, predicted, _)| counts[[truth, predicted]] += 1.0);
+        for case in self.folds().iter().flat_map(|fold| &fold.cases) {
+            counts[[case.truth, case.predicted]] += 1.0;
+        }
         let cell = |((truth, predicted), &count): ((usize, usize), &f64)| {
             let (x, y) = (predicted as f64, truth as f64);
             [
@@ -139,10 +123,36 @@ impl Subject<'_> {
         let figure = Figure::new(
             "confusion",
             "Confusion",
-            "Held-out trials of the selected model. A cell's shade is its share of its row.",
+            "Held-out trials of the selected model, once for each seed. A cell's shade is its share of its row.",
             vec![panel],
         );
         (classes.len() <= 30)
             .then_some(Figure { columns: if classes.len() > 5 { 1 } else { 2 }, ..figure })
     }
+}
+
+/// The folds' mean sensitivity at each hundredth of the false alarms. Its area is their mean AUC.
+fn mean_roc(rankings: &[&Ranking]) -> Vec<[f64; 2]> {
+    const STEPS: usize = 100;
+    let mut sums = [0.0; STEPS + 1];
+    for ranking in rankings {
+        let ([negatives, positives], mut from) = (ranking.totals(), [0.0; 2]);
+        let mut open = sums
+            .iter_mut()
+            .enumerate()
+            .map(|(step, sum)| (step as f64 / STEPS as f64 * negatives, sum))
+            .peekable();
+        for [alarms, hits] in ranking.ties().rev().map(|tied| ranking.counts(tied)) {
+            while let Some((at, sum)) = open.next_if(|(at, _)| *at < from[0] + alarms) {
+                *sum += (from[1] + hits * (at - from[0]) / alarms) / positives;
+            }
+            from = [from[0] + alarms, from[1] + hits];
+        }
+        open.for_each(|(_, sum)| *sum += 1.0);
+    }
+    let points = sums
+        .iter()
+        .enumerate()
+        .map(|(step, sum)| [step as f64 / STEPS as f64, sum / rankings.len() as f64]);
+    [[0.0; 2]].into_iter().chain(points).collect()
 }

@@ -111,6 +111,13 @@ impl Staging {
     }
 }
 
+impl Drop for Staging {
+    /// The files go before the lock, without which the next run would not know them for a leftover.
+    fn drop(&mut self) {
+        fs::remove_dir_all(self.files()).ok();
+    }
+}
+
 /// Whether two folders are on one file system, and have the same owner and group.
 #[cfg(unix)]
 fn are_alike(a: &Path, b: &Path) -> bool {

@@ -2,6 +2,7 @@
 
 mod kh2017;
 mod published;
+mod trust;
 
 use std::path::{Path, PathBuf};
 

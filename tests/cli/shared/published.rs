@@ -98,6 +98,7 @@ fn findings(question: &str) -> Findings {
         title: question.to_owned(),
         simulated: false,
         description: String::new(),
+        scope: String::new(),
         positive: None,
         experiment,
         outcome,
