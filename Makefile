@@ -6,7 +6,7 @@ CURVESTACK = $(PROGRAM) $(if $(DATA_DIR),--data-dir $(DATA_DIR))
 # The experiments whose tables are committed.
 STORED := $(notdir $(patsubst %/manifest.json,%,$(wildcard results/*/manifest.json)))
 
-.PHONY: reproduce-table verify test test-install lint schema bench bench-accuracy
+.PHONY: reproduce-table verify test test-install lint schema bench bench-accuracy bench-intervals
 
 reproduce-table:
 	$(CURVESTACK) run experiments/$(EXPERIMENT).toml
@@ -82,4 +82,7 @@ bench: .peers/py/installed .peers/r/bin/Rscript
 bench-accuracy: .peers/data/installed
 	cargo build --release --locked
 	$(PYTHON) benches/accuracy.py $(PARTS)
-	$(PYTHON) benches/intervals.py
+
+bench-intervals: .peers/py/installed
+	cargo build --release --locked
+	$(PYTHON) benches/intervals.py $(PARTS)

@@ -34,7 +34,7 @@ def read(data: Set, test: bool = False) -> tuple[Array, Array, list[str]]:
         cases, labels = load_from_ts_file(str(path))
         grid = np.linspace(0, 1, 1 + max(case.shape[1] - 1 for case in load_from_ts_file(str(data.train))[0]))
         even = [[np.interp(grid, np.linspace(0, 1, len(channel)), channel) for channel in case] for case in cases]
-        return np.array(even), labels, []
+        return np.array(even), labels, [str(row + 1) for row in range(len(labels))]
     table = pd.read_csv(path, dtype={"id": str})
     steps = [name for name in table if name.replace(".", "").isdigit()]
     return table[steps].to_numpy(float)[:, None], table[data.label].astype(str).to_numpy(), list(table["id"])
@@ -64,8 +64,8 @@ def neighbours(split: Split) -> Array:
 
 def accuracy(predict: Callable[[Split], Array], folds: list[Split]) -> str:
     predict(folds[0])  # Compiles, where the peer does.
-    seconds, hits = timed(lambda: [np.mean(predict(split) == split.truth) for split in folds])
-    return f"{np.mean(hits):.3f} ({figure(seconds)} s)"
+    seconds, hits = timed(lambda: [predict(split) == split.truth for split in folds])
+    return f"{np.concatenate(hits).mean():.3f} ({figure(seconds)} s)"
 
 
 def score(run: Run, name: str, model: str = "selected") -> float:
@@ -75,7 +75,12 @@ def score(run: Run, name: str, model: str = "selected") -> float:
 def compare(data: Set, seeds: int = 1) -> list[object]:
     spec = data.with_test_file() + f"[folds]\nseeds = {list(range(1, seeds + 1))}"
     run, (curves, labels, ids) = quickest(lambda: curvestack("run", spec)), read(data)
-    folds = [Split(curves, labels, *read(data, True)[:2])] if data.test else list(splits(run, curves, ids))
+    if data.test:
+        # Peers lose the same training curves: those of which the test file has a copy.
+        kept = ~np.isin(ids, run.table("exclusions")["id"])
+        folds = [Split(curves[kept], labels[kept], *read(data, True)[:2])]
+    else:
+        folds = list(splits(run, curves, ids))
     return [
         data.name,
         "test file" if data.test else "10 folds" + f", {seeds} seeds" * (seeds > 1),
@@ -94,7 +99,7 @@ def on_curves(title: str, sets: Iterable[Set]) -> None:
 def minirocket_auc(folds: list[Split]) -> float:
     models = map(minirocket, folds)
     margins = [m.pipeline_.decision_function(split.test) for m, split in zip(models, folds, strict=True)]
-    return float(roc_auc_score(np.concatenate([split.truth for split in folds]), np.concatenate(margins)))
+    return float(np.mean([roc_auc_score(split.truth, own) for split, own in zip(folds, margins, strict=True)]))
 
 
 def on_pointers() -> Iterator[list[object]]:
@@ -106,14 +111,15 @@ def on_pointers() -> Iterator[list[object]]:
             curves = np.array([pointer_curve(*row) for row in table[["t", "x", "y"]].to_numpy()])
             ids = table["participant"].astype(str) + "/" + table["order"].astype(str)
         run = curvestack("run", data.spec, threads=2)
-        ours, folds = score(run, "pooled_auc"), list(splits(run, curves.transpose(0, 2, 1).copy(), list(ids)))
+        ours, folds = score(run, "auc"), list(splits(run, curves.transpose(0, 2, 1).copy(), list(ids)))
         minirocket(folds[0])  # Compiles.
         seconds, rocket = timed(lambda: minirocket_auc(folds))  # noqa: B023
         yield [
             data.name,
             f"{ours:.3f} ({figure(run.seconds)} s)",
+            f"{score(run, 'auc', 'selected-alone'):.3f}",
+            f"{score(run, 'auc', 'measures-only'):.3f}",
             f"{rocket:.3f} ({figure(seconds)} s)",
-            f"{score(run, 'pooled_auc', 'measures-only'):.3f}",
         ]
 
 
@@ -131,7 +137,7 @@ PARTS: dict[str, Callable[[], None]] = {
     "curves": lambda: on_curves("Accuracy on development sets", curve_sets()),
     "unseen": lambda: on_curves("Accuracy on unseen sets", unseen_sets()),
     "pointers": lambda: show(
-        "Pooled AUC on pointer data", ["Set", "curvestack, two threads", "MiniRocket", "Measures only"], on_pointers()
+        "AUC on pointer data", ["Set", "selected, two threads", "selected-alone", "measures-only", "MiniRocket"], on_pointers()
     ),
     "shuffled": lambda: show("AUC over ten shuffles of the labels", ["Set", "Mean", "SD"], on_shuffled()),
 }

@@ -9,6 +9,7 @@ mod folds;
 mod importance;
 mod matrices;
 mod permutation;
+mod predictions;
 mod prevalence;
 mod protocol;
 mod scores;
@@ -16,16 +17,15 @@ mod tasks;
 mod uncertainty;
 mod weak;
 
-use itertools::{Itertools, izip};
+use itertools::Itertools;
 use ndarray::Array2;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::curve::{Frame, Observations};
 use crate::dataset::Labels;
 use crate::learn::weak::{Setting, Tuned};
-use crate::learn::{Probabilities, Problem, class_shares};
+use crate::learn::{Probabilities, class_shares};
 use crate::metric::Shape;
 use crate::numeric::stats::first_best;
 use crate::work::Work;
@@ -38,6 +38,7 @@ pub use folds::{Design, FoldSettings, Grouping, Units};
 pub use importance::{Importance, Input};
 pub use matrices::Matrices;
 pub use permutation::{Permutations, Shuffling};
+use predictions::{HeldOut, Predictions, replace_lone};
 pub use prevalence::{Interval, Rates, Share};
 pub use protocol::{Protocol, Round};
 pub use scores::{Score, Scorer, Scores};
@@ -102,14 +103,6 @@ pub struct Model {
     pub inner: Vec<Probabilities>,
     /// The means over folds and seeds.
     pub scores: Scores,
-}
-
-/// What a model predicts in one problem.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-struct HeldOut {
-    test: Probabilities,
-    /// For the training rows, from the inner folds.
-    inner: Probabilities,
 }
 
 /// All that one protocol found.
@@ -236,54 +229,6 @@ impl<'a> Study<'a> {
             || Ensembles::new(self, protocol, &candidates, work)?.insight(&rounds, labels);
         let insight = looks_inside.then(|| work.timed("importance", look_inside)).transpose()?;
         Ok(Outcome { protocol, models, rounds, best_weak, insight: insight.unwrap_or_default() })
-    }
-}
-
-/// What an experiment's ensembles predict in each problem.
-struct Predictions {
-    rounds: Vec<Round>,
-    ensembles: Vec<Vec<HeldOut>>,
-    selected: Vec<HeldOut>,
-}
-
-impl Predictions {
-    fn of(ensembles: &Ensembles, outer_accuracies: &[f64]) -> Result<Self> {
-        let rounds = ensembles.select(outer_accuracies)?;
-        let ensembles = ensembles.predict(&rounds)?;
-        let of_selected =
-            |problem| ensembles[Round::of(&rounds, problem).selected].get(problem).cloned();
-        let selected = (0..).map_while(of_selected).collect();
-        Ok(Self { rounds, ensembles, selected })
-    }
-
-    /// Takes over what `alone` predicts for the trials whose participant has too few others.
-    fn fall_back_on(&mut self, alone: &Self, problems: &[Problem], has_peers: &[bool]) {
-        let own = self.ensembles.iter_mut().chain([&mut self.selected]);
-        for (own, alone) in own.zip(alone.ensembles.iter().chain([&alone.selected])) {
-            for (own, alone, problem) in izip!(own, alone, problems) {
-                replace_lone(
-                    &mut own.test,
-                    &alone.test,
-                    problem.test.iter().map(|&row| has_peers[row]),
-                );
-                replace_lone(
-                    &mut own.inner,
-                    &alone.inner,
-                    problem.train.iter().map(|&row| has_peers[row]),
-                );
-            }
-        }
-    }
-}
-
-/// Gives each row without peers its probabilities from `alone`.
-fn replace_lone(
-    own: &mut Probabilities,
-    alone: &Probabilities,
-    has_peers: impl IntoIterator<Item = bool>,
-) {
-    for (mut own, alone, _) in izip!(own.rows_mut(), alone.rows(), has_peers).filter(|row| !row.2) {
-        own.assign(&alone);
     }
 }
 

@@ -84,7 +84,14 @@ impl<'a> Permutations<'a> {
             labels,
             key: Key::new(
                 Shelf::Permutations,
-                &(weak, ensembles.collect_vec(), protocol, division),
+                &(
+                    weak,
+                    ensembles.collect_vec(),
+                    experiment.has_alone,
+                    study.covariates,
+                    protocol,
+                    division,
+                ),
             ),
         }
     }

@@ -3,8 +3,7 @@
 use itertools::Itertools;
 
 use crate::Result;
-use crate::dataset::{Dataset, DatasetSettings, Exclusion, Kind, Labels, Needs};
-use crate::error::excerpt;
+use crate::dataset::{Dataset, DatasetSettings, Exclusion, Labels, Needs};
 use crate::evaluate::{
     Comparisons, Design, Experiment, FoldSettings, Permutations, Protocol, SELECTED, Study, Tasks,
 };
@@ -158,64 +157,9 @@ impl<'a> Job<'a> {
         }
     }
 
-    /// Classes too small to be in every outer fold.
-    pub fn warnings(&self) -> Vec<String> {
-        let fewest = self.design.folds.len().max(2);
-        let small = self
-            .labels
-            .classes
-            .iter()
-            .zip(self.labels.counts())
-            .filter(|(_, count)| *count < fewest);
-        let warn = |(class, count): (&String, usize)| {
-            let trials = if count == 1 { "trial" } else { "trials" };
-            format!(
-                "warning: the class `{}` has only {count} {trials}, so some folds lack it",
-                excerpt(class)
-            )
-        };
-        small.map(warn).collect()
-    }
-
     pub fn study(&self) -> Study<'_> {
         let Dataset { observations, covariates, .. } = &self.dataset;
         Study { experiment: &self.experiment, observations, covariates, design: &self.design }
-    }
-
-    /// The folds, in words.
-    pub fn describe_folds(&self) -> String {
-        let outer = self.design.folds.len();
-        let inner = self.design.problems.iter().map(|problem| problem.splits.len());
-        let inner = inner.minmax().into_option().map(|(fewest, most)| [fewest, most]);
-        let inner = inner.into_iter().flatten().dedup().join("–");
-        let folds = match self.dataset.has_test_file() {
-            true => format!(
-                "{} in the test file, {inner} inner folds",
-                self.design.problems[0].test.len()
-            ),
-            false => format!("{outer} × {inner} folds"),
-        };
-        match self.design.repeats().count() {
-            1 => folds,
-            seeds => format!("{folds}, {seeds} seeds"),
-        }
-    }
-
-    /// What the scores carry over to: only what the folds held out.
-    pub fn scope(&self) -> String {
-        let holds_out_stimuli = self.design.grouping.stimuli.is_some();
-        let whom = match (self.dataset.participants() > 0, self.settings.kind) {
-            (true, _) => "new participants",
-            (false, Kind::Curves) => "new curves from the same sources",
-            (false, _) => "new trials of the same participants",
-        };
-        let what = match self.settings.kind {
-            _ if holds_out_stimuli => " and to new stimuli",
-            Kind::Curves if self.settings.stimulus.is_none() => "",
-            Kind::Survey => " who answer the same items",
-            _ => " who see the same stimuli",
-        };
-        format!("The scores carry over to {whom}{what}.")
     }
 
     pub fn evaluate(&self, work: &Work) -> Result<Findings> {

@@ -9,6 +9,7 @@ pub mod slurm;
 mod survey;
 mod train;
 mod verify;
+mod wording;
 
 use std::path::Path;
 

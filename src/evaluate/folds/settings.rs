@@ -4,7 +4,7 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::MOST_OUTER;
+use super::planner::MOST_OUTER;
 use crate::error::require;
 use crate::{Result, lenient};
 

@@ -1,0 +1,65 @@
+//! What the ensembles predict, and what stands in for participants with too few trials.
+
+use itertools::izip;
+use serde::{Deserialize, Serialize};
+
+use super::Round;
+use super::ensembles::Ensembles;
+use crate::Result;
+use crate::learn::{Probabilities, Problem};
+
+/// What a model predicts in one problem.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct HeldOut {
+    pub test: Probabilities,
+    /// For the training rows, from the inner folds.
+    pub inner: Probabilities,
+}
+
+/// What an experiment's ensembles predict in each problem.
+pub struct Predictions {
+    pub rounds: Vec<Round>,
+    pub ensembles: Vec<Vec<HeldOut>>,
+    pub selected: Vec<HeldOut>,
+}
+
+impl Predictions {
+    pub fn of(ensembles: &Ensembles, outer_accuracies: &[f64]) -> Result<Self> {
+        let rounds = ensembles.select(outer_accuracies)?;
+        let ensembles = ensembles.predict(&rounds)?;
+        let of_selected =
+            |problem| ensembles[Round::of(&rounds, problem).selected].get(problem).cloned();
+        let selected = (0..).map_while(of_selected).collect();
+        Ok(Self { rounds, ensembles, selected })
+    }
+
+    /// Takes over what `alone` predicts for the trials whose participant has too few others.
+    pub fn fall_back_on(&mut self, alone: &Self, problems: &[Problem], has_peers: &[bool]) {
+        let own = self.ensembles.iter_mut().chain([&mut self.selected]);
+        for (own, alone) in own.zip(alone.ensembles.iter().chain([&alone.selected])) {
+            for (own, alone, problem) in izip!(own, alone, problems) {
+                replace_lone(
+                    &mut own.test,
+                    &alone.test,
+                    problem.test.iter().map(|&row| has_peers[row]),
+                );
+                replace_lone(
+                    &mut own.inner,
+                    &alone.inner,
+                    problem.train.iter().map(|&row| has_peers[row]),
+                );
+            }
+        }
+    }
+}
+
+/// Gives each row without peers its probabilities from `alone`.
+pub fn replace_lone(
+    own: &mut Probabilities,
+    alone: &Probabilities,
+    has_peers: impl IntoIterator<Item = bool>,
+) {
+    for (mut own, alone, _) in izip!(own.rows_mut(), alone.rows(), has_peers).filter(|row| !row.2) {
+        own.assign(&alone);
+    }
+}
