@@ -102,16 +102,18 @@ fn damaged_or_newer_models_and_missing_columns_are_named() {
 fn a_model_of_each_released_format_predicts_what_it_did() {
     let sandbox = Sandbox::empty();
     let fixture = |name: &str| format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"));
-    for (format, trials) in
-        [("format-1", "format-1"), ("format-2", "format-1"), ("format-2-screen", "screen")]
-    {
-        fs::copy(fixture(&format!("{format}.model")), sandbox.path("model")).unwrap();
-        let then = read_csv(fixture(&format!("{format}.predictions.csv")).as_ref());
-        assert_same_chances(
-            &predict(&sandbox, &[&fixture(&format!("{trials}.trials.csv"))]),
-            &then,
-            "p_hard",
-        );
+    for (model, trials, option, predictions) in [
+        ("format-1", "format-1", None, "format-1"),
+        ("format-2", "format-1", None, "format-2"),
+        ("format-2-screen", "screen", None, "format-2-screen"),
+        ("format-3", "screen", None, "format-3"),
+        ("format-3", "screen", Some("--within-participant"), "format-3.within"),
+    ] {
+        fs::copy(fixture(&format!("{model}.model")), sandbox.path("model")).unwrap();
+        let then = read_csv(fixture(&format!("{predictions}.predictions.csv")).as_ref());
+        let trials = fixture(&format!("{trials}.trials.csv"));
+        let arguments = [&*trials].into_iter().chain(option).collect_vec();
+        assert_same_chances(&predict(&sandbox, &arguments), &then, "p_hard");
     }
 }
 

@@ -5,20 +5,21 @@ use itertools::Itertools;
 
 use super::influence::Blocks;
 use crate::dataset::Labels;
-use crate::evaluate::Score;
 use crate::evaluate::cases::{Fold, rankings_by_class};
+use crate::evaluate::{Case, Score};
 use crate::numeric::stats::{mean, ratio};
 
 /// One seed's held-out trials, and how a model ranks them.
 pub struct Expectation<'a> {
     folds: &'a [Fold],
+    sides: &'a [Blocks],
     positive: Option<usize>,
     /// For each class: each of its rows, with the rank of its Brier score in the class from -½ to ½.
     ranks: Vec<Vec<(usize, f64)>>,
 }
 
 impl<'a> Expectation<'a> {
-    pub fn new(folds: &'a [Fold], labels: &Labels) -> Self {
+    pub fn new(folds: &'a [Fold], labels: &Labels, sides: &'a [Blocks]) -> Self {
         let ranks_in = |class: usize| {
             let own = folds.iter().flat_map(|fold| &fold.cases).filter(|case| case.truth == class);
             let own = own.sorted_by(|a, b| a.error.total_cmp(&b.error)).collect_vec();
@@ -31,15 +32,17 @@ impl<'a> Expectation<'a> {
         };
         Self {
             folds,
+            sides,
             positive: labels.positive,
             ranks: (0..labels.classes.len()).map(ranks_in).collect(),
         }
     }
 
     /// The variance of a score as a multiple of p(1 - p), once its `value` is scaled to a p from 0 to 1.
-    pub fn dispersion(&self, score: Score, value: f64, sides: &[Blocks]) -> f64 {
+    pub fn dispersion(&self, score: Score, value: f64) -> f64 {
         let weights = self.weights(score);
-        let clustering = self.design_effect(&weights, sides);
+        let clustering =
+            1.0 + (self.design_effect(&weights) - 1.0) * self.share_within_classes(score);
         let squares = weights
             .iter()
             .zip(&self.ranks)
@@ -58,6 +61,25 @@ impl<'a> Expectation<'a> {
             }
             _ => binomial,
         }
+    }
+
+    /// The share of a score's variance that is not owed to how many trials each class happens to have.
+    pub fn share_within_classes(&self, score: Score) -> f64 {
+        let loss: fn(&Case) -> f64 = match score {
+            Score::Accuracy => |case| f64::from(case.truth != case.predicted),
+            Score::Brier => |case| case.error,
+            _ => return 1.0,
+        };
+        let squares = |losses: &Vec<f64>| {
+            let centre = mean(losses.iter().copied()).unwrap_or(0.0);
+            losses.iter().map(|loss| (loss - centre) * (loss - centre)).sum::<f64>()
+        };
+        let mut by_class = vec![Vec::new(); self.ranks.len()];
+        self.folds
+            .iter()
+            .flat_map(|fold| &fold.cases)
+            .for_each(|case| by_class[case.truth].push(loss(case)));
+        ratio(by_class.iter().map(squares).sum(), squares(&by_class.concat())).unwrap_or(1.0)
     }
 
     fn sizes(&self) -> impl Iterator<Item = f64> {
@@ -83,7 +105,7 @@ impl<'a> Expectation<'a> {
 
     /// How many times the variance grows because a block's trials fare alike. Ranks show that even
     /// where every prediction is right.
-    fn design_effect(&self, weights: &[f64], sides: &[Blocks]) -> f64 {
+    fn design_effect(&self, weights: &[f64]) -> f64 {
         let parts = weights
             .iter()
             .zip(&self.ranks)
@@ -95,7 +117,7 @@ impl<'a> Expectation<'a> {
             let clustered = blocks.variance(sums.iter().map(|sum| sum * sum).sum());
             ratio(clustered, independent).map_or(0.0, |effect| (effect - 1.0).max(0.0))
         };
-        1.0 + sides.iter().map(excess).sum::<f64>()
+        1.0 + self.sides.iter().map(excess).sum::<f64>()
     }
 
     /// Mann and Whitney's, for the mean over folds and classes.

@@ -8,7 +8,7 @@ use crate::dataset::Labels;
 use crate::evaluate::cases::{Fold, Tally, rankings_by_class};
 use crate::evaluate::{Case, Score, Units};
 use crate::numeric::random::stream;
-use crate::numeric::stats::{add_scaled, mean};
+use crate::numeric::stats::{add_scaled, mean, ratio};
 
 /// More units than this are dealt into as many blocks, which are as independent as they are.
 const MOST_BLOCKS: usize = 500;
@@ -122,10 +122,23 @@ impl Influence {
         Self { blocks: &self.blocks - &other.blocks, pairs: &self.pairs - &other.pairs }
     }
 
-    /// The variance of the score. Pairs are counted once, and so can take off half at the most.
+    /// The variance of the score.
     pub fn variance(&self, blocks: &Blocks) -> f64 {
-        let [own, twice] = [&self.blocks, &self.pairs]
-            .map(|parts| parts.iter().map(|part| part * part).sum::<f64>());
-        blocks.variance((own - twice).max(own / 2.0))
+        blocks.variance(squares(&self.blocks) * self.unshared())
     }
+
+    /// The degrees of freedom of that variance. Two blocks that meet only each other are as one.
+    pub fn degrees(&self, blocks: &Blocks) -> f64 {
+        (blocks.count - 1) as f64 * self.unshared()
+    }
+
+    /// What is left of the blocks' squares once each pair counts once: half at the least.
+    fn unshared(&self) -> f64 {
+        ratio(squares(&self.pairs), squares(&self.blocks))
+            .map_or(1.0, |twice| (1.0 - twice).max(0.5))
+    }
+}
+
+fn squares(parts: &Array1<f64>) -> f64 {
+    parts.iter().map(|part| part * part).sum()
 }

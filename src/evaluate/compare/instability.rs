@@ -10,18 +10,16 @@ use ndarray::{Array2, Axis};
 use crate::evaluate::{Design, Model};
 use crate::numeric::stats::{mean, ratio};
 
-/// What the standard error for fixed predictions is multiplied by: from 1 for a settled model to 2
-/// for one that has learnt only noise.
-pub fn inflation(design: &Design, model: &Model, other: &Model) -> f64 {
-    let noise = noise_share(design, model, other);
-    (1.0 - noise + 4.0 * noise).sqrt()
+/// What the variance for fixed predictions is multiplied by. Twice the error is four times the variance.
+pub fn inflation(noise: f64) -> f64 {
+    1.0 - noise + 4.0 * noise
 }
 
 /// The share of noise, from 0 to 1, in what one model's probabilities add to another's.
 ///
 /// Each trial is predicted once in its own outer fold and once inside each of the others, from other
 /// training trials every time. What varies between those predictions is noise.
-fn noise_share(design: &Design, model: &Model, other: &Model) -> f64 {
+pub fn noise_share(design: &Design, model: &Model, other: &Model) -> f64 {
     let (rows, classes) = (design.grouping.units.of_row.len(), design.whole.classes);
     let mut sums = Array2::<f64>::zeros((rows, classes));
     let (mut squares, mut counts) = (vec![0.0; rows], vec![0.0; rows]);
@@ -41,9 +39,15 @@ fn noise_share(design: &Design, model: &Model, other: &Model) -> f64 {
             (squares - sums.iter().map(|sum| sum * sum).sum::<f64>() / count) / (count - 1.0);
         size += squares / count;
     }
-    // The fits share most of their trials, so they vary less than fits on new studies would.
+    let share_of_rows = |fits: Vec<usize>| {
+        mean(fits.into_iter().map(|fit| fit as f64 / rows as f64)).expect("there are folds")
+    };
     let splits = design.problems.iter().flat_map(|problem| &problem.splits);
-    let shared = mean(splits.map(|split| split.fit.len() as f64 / rows as f64))
-        .expect("there are inner folds");
-    ratio(variance / (1.0 - shared), size).map_or(1.0, |share| share.clamp(0.0, 1.0))
+    let inner = share_of_rows(splits.map(|split| split.fit.len()).collect());
+    let outer = share_of_rows(design.problems.iter().map(|problem| problem.train.len()).collect());
+    // The fits have trials in common, so they vary less than fits on new studies would.
+    let noise = ratio(variance / (1.0 - inner), size).map_or(1.0, |share| share.clamp(0.0, 1.0));
+    // Most are inner fits. The outer ones have the same signal, and less noise for their more trials.
+    let outer_noise = noise * inner / outer;
+    outer_noise / (outer_noise + 1.0 - noise)
 }

@@ -31,10 +31,9 @@ pub struct Grouping {
 impl Grouping {
     /// Finds from the data what has to be held out.
     pub fn of(rows: &[Row], labels: &Labels) -> Self {
-        let each_trial = || Units { of_row: (0..rows.len()).collect(), name: "trials" };
         let participants = Units::named("participants", rows.iter().map(|row| &row.participant));
         let copies = rows.iter().enumerate().filter_map(|(at, row)| Some((at, row.copy_of?)));
-        let units = participants.unwrap_or_else(each_trial).joined(copies);
+        let units = participants.unwrap_or_else(|| Units::trials(rows.len())).joined(copies);
         let stimuli = Units::named("stimuli", rows.iter().map(|row| &row.stimulus))
             .filter(|stimuli| stimuli.bear(labels));
         let Some(shown) = &stimuli else { return Self { units, crossed: None, stimuli } };
@@ -58,6 +57,11 @@ impl Grouping {
 }
 
 impl Units {
+    /// So many rows, each by itself.
+    pub fn trials(rows: usize) -> Self {
+        Self { of_row: (0..rows).collect(), name: "trials" }
+    }
+
     /// Numbers the names in their sorted order, if every row has one.
     fn named<'a>(
         name: &'static str,
