@@ -8,8 +8,8 @@ use std::path::Path;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use crate::curve::PositiveSide;
 use crate::curve::personalise::FEWEST_TRIALS;
-use crate::curve::{Frame, PositiveSide};
 use crate::dataset::{
     Conversion, Dataset, DatasetSettings, Exclusion, JoinSettings, Needs, Preparation,
 };
@@ -61,7 +61,8 @@ impl SavedModel {
             (settings.simulate.is_some(), classifier.takes_covariates());
         let (settings, preparation) = dataset.for_new_data(settings, uses_covariates);
         let positive_side = PositiveSide::default();
-        let ranges = Some(Ranges::of(&dataset.observations, &dataset.covariates));
+        let covariates = uses_covariates.then_some(&dataset.covariates);
+        let ranges = Some(Ranges::of(&dataset.observations, covariates));
         Ok(Self { classes, simulated, settings, preparation, classifier, positive_side, ranges })
     }
 
@@ -90,14 +91,13 @@ impl SavedModel {
     pub fn into_loaded(self) -> Result<LoadedModel> {
         let Self { classes, simulated, settings, preparation, classifier, positive_side, ranges } =
             self;
-        let no_covariates = Frame::from_rows::<[f64; 0]>(Vec::new(), &[]);
         Ok(LoadedModel {
             classes,
             simulated,
             settings,
             preparation,
             positive_side,
-            ranges: ranges.unwrap_or_else(|| Ranges::of(classifier.training(), &no_covariates)),
+            ranges: ranges.unwrap_or_else(|| Ranges::of(classifier.training(), None)),
             predictor: classifier.into_predictor()?,
         })
     }
@@ -186,8 +186,8 @@ impl LoadedModel {
     /// For each trial, why it can have no score.
     fn objections(&self, dataset: &Dataset) -> Result<Vec<Option<String>>> {
         let trials = &dataset.observations;
-        let (comparison, all) =
-            (self.ranges.beside(trials, &dataset.covariates), (0..trials.rows()).collect_vec());
+        let comparison = self.ranges.beside(trials, &dataset.covariates);
+        let all = (0..trials.rows()).collect_vec();
         if let Some(stray) = comparison.stray(&all) {
             return Err(stray.refusal(&self.settings));
         }

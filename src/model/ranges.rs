@@ -67,7 +67,7 @@ pub struct Stray<'a> {
     median: f64,
 }
 
-fn quantities(trials: &Observations, covariates: &Frame) -> Vec<Quantity> {
+fn quantities(trials: &Observations, covariates: Option<&Frame>) -> Vec<Quantity> {
     let size = |column, values: Vec<f64>| {
         let values =
             values.iter().map(|&value| if value == 0.0 { f64::NAN } else { value.abs() }).collect();
@@ -91,7 +91,9 @@ fn quantities(trials: &Observations, covariates: &Frame) -> Vec<Quantity> {
             curves.rows().into_iter().map(centre).collect(),
         ));
     }
-    for (name, values) in covariates.names.iter().zip(covariates.values.columns()) {
+    for (name, values) in
+        covariates.iter().flat_map(|all| all.names.iter().zip(all.values.columns()))
+    {
         all.push(size(Column::Covariate(name.clone()), values.to_vec()));
         all.push(level(Column::Covariate(name.clone()), values.to_vec()));
     }
@@ -100,7 +102,7 @@ fn quantities(trials: &Observations, covariates: &Frame) -> Vec<Quantity> {
 
 impl Ranges {
     /// The ranges among the training rows.
-    pub fn of(trials: &Observations, covariates: &Frame) -> Self {
+    pub fn of(trials: &Observations, covariates: Option<&Frame>) -> Self {
         let mut all: Vec<Range> = Vec::new();
         for Quantity { column, aspect, values } in quantities(trials, covariates) {
             let known =
@@ -132,7 +134,9 @@ impl Ranges {
                 self.0.iter().find(|range| range.column == column && range.aspect == aspect)?;
             Some((range, values))
         };
-        Comparison(quantities(trials, covariates).into_iter().filter_map(with_range).collect())
+        Comparison(
+            quantities(trials, Some(covariates)).into_iter().filter_map(with_range).collect(),
+        )
     }
 }
 

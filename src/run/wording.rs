@@ -5,6 +5,8 @@ use itertools::Itertools;
 use super::Job;
 use crate::dataset::Kind;
 use crate::error::excerpt;
+use crate::learn::{Problem, class_shares};
+use crate::numeric::stats::first_best;
 
 impl Job<'_> {
     /// The folds, in words.
@@ -43,8 +45,35 @@ impl Job<'_> {
         format!("The scores carry over to {whom}{what}.")
     }
 
-    /// Classes too small to be in every outer fold.
+    /// What is amiss with the folds.
     pub fn warnings(&self) -> Vec<String> {
+        self.small_classes().into_iter().chain(self.uneven_folds()).collect()
+    }
+
+    /// Folds that the spec has set, and in which guessing fares much worse than it should.
+    fn uneven_folds(&self) -> Option<String> {
+        const NOTABLE_LOSS: f64 = 0.1;
+        let is_given = self.folds.outer.is_some() || self.folds.column.is_some();
+        let problems =
+            self.design.repeats().next().filter(|problems| is_given && problems.len() > 1)?;
+        let hits = |problem: &Problem| {
+            let guess = first_best(class_shares(&problem.labels, problem.classes, 1));
+            problem.test.iter().filter(|&&row| Some(self.labels.of_row[row]) == guess).count()
+        };
+        let share = |trials: usize| trials as f64 / self.labels.of_row.len() as f64;
+        let guessed = share(problems.iter().map(hits).sum());
+        let most_common = share(self.labels.counts().into_iter().max()?);
+        (guessed < most_common - NOTABLE_LOSS).then(|| {
+            format!(
+                "warning: the folds are so uneven that guessing gets {:.0}% right, not {:.0}%; the default folds fit the classes",
+                100.0 * guessed,
+                100.0 * most_common
+            )
+        })
+    }
+
+    /// Classes too small to be in every outer fold.
+    fn small_classes(&self) -> Vec<String> {
         let fewest = self.design.folds.len().max(2);
         let small = self
             .labels

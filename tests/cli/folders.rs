@@ -76,6 +76,8 @@ fn exports_leave_a_run_s_files_as_they_are() {
         sandbox.ok("verify");
     }
     assert!(sandbox.csv("out/d/features-exclusions.csv").is_empty());
+    sandbox.write("spec.toml", DATASET.replace("\"d\"", "'other'"));
+    sandbox.ok("features");
     assert_eq!(sandbox.csv("out/d/measures.csv").len(), 120);
 }
 

@@ -32,6 +32,13 @@ fn with_one_label_a_person_each_fold_holds_both_classes_and_guessing_gets_half()
 }
 
 #[test]
+fn uneven_folds_that_the_spec_asks_for_get_a_warning() {
+    let data = trials_with(8, |who, _| (format!("c{}", who % 2), 0.0));
+    let sandbox = Sandbox::new(&format!("{DATASET}{QUICK}[folds]\nouter = 8"), data);
+    assert_mentions(&sandbox.ok("check").out, &["guessing gets 0% right, not 50%"]);
+}
+
+#[test]
 fn three_participants_suffice_to_score_and_two_to_train() {
     let study = |people| {
         let data = trials_with(people, |_, trial| (format!("c{}", trial % 2), 0.0));

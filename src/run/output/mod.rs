@@ -143,7 +143,7 @@ impl<'a> Output<'a> {
         let written = std::mem::take(&mut *self.written.lock().expect("inserting does not panic"));
         let new = self.beside_run(written, &record)?;
         let is_replaced = |file: &PathBuf, entry: &mut Entry| {
-            entry.command == self.command || new.contains_key(file)
+            new.contains_key(file) || self.outdates(file, entry)
         };
         let replaced: Record = record.extract_if(.., is_replaced).collect();
 
@@ -160,6 +160,13 @@ impl<'a> Output<'a> {
         self.json(RECORD, &record)?;
         self.json(LEDGER, &work.ledger())?;
         self.staging.commit(&old).map_err(|cause| Error::unwritable(&self.folder, cause))
+    }
+
+    /// A folder holds one run, but the exports of any number of datasets.
+    fn outdates(&self, file: &Path, entry: &Entry) -> bool {
+        let mut folders = self.plan.spec().datasets.iter().map(folder_of);
+        entry.command == self.command
+            && (self.command == Command::Run || folders.any(|folder| file.starts_with(folder)))
     }
 
     /// A run's files stay whole. Another command's file of the same name is dropped if it says the
