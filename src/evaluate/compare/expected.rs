@@ -41,8 +41,7 @@ impl<'a> Expectation<'a> {
     /// The variance of a score as a multiple of p(1 - p), once its `value` is scaled to a p from 0 to 1.
     pub fn dispersion(&self, score: Score, value: f64) -> f64 {
         let weights = self.weights(score);
-        let clustering =
-            1.0 + (self.design_effect(&weights) - 1.0) * self.share_within_classes(score);
+        let clustering = 1.0 + (self.design_effect(score) - 1.0) * self.share_within_classes(score);
         let squares = weights
             .iter()
             .zip(&self.ranks)
@@ -105,7 +104,8 @@ impl<'a> Expectation<'a> {
 
     /// How many times the variance grows because a block's trials fare alike. Ranks show that even
     /// where every prediction is right.
-    fn design_effect(&self, weights: &[f64]) -> f64 {
+    pub fn design_effect(&self, score: Score) -> f64 {
+        let weights = self.weights(score);
         let parts = weights
             .iter()
             .zip(&self.ranks)

@@ -92,9 +92,10 @@ impl<'a> Sampling<'a> {
         let repeats =
             Scorer::new(self.design, self.labels).repeats(&model.id, &model.probabilities);
         let expectation = Expectation::new(&repeats[0], self.labels, &self.sides);
-        let noise = self.noise(model, self.majority);
-        // 1 where the classes' probabilities are alike, and 0 where they are wholly apart.
+        // Luck in training costs only where the classes overlap, which clustered trials may hide.
         let overlap = model.scores.get(Score::Auc).map_or(1.0, |auc| 2.0 * (1.0 - auc));
+        let noise =
+            self.noise(model, self.majority).min(overlap * expectation.design_effect(Score::Auc));
         Score::ALL.map(|score| {
             let value = model.scores.get(score)?;
             let influences = self
@@ -102,11 +103,8 @@ impl<'a> Sampling<'a> {
                 .map(|blocks| Influence::of(score, &repeats, blocks, self.labels))
                 .collect_vec();
             let variance = self.variance(&influences);
-            // Teachers move a count only where the classes overlap, and never the classes' shares.
-            let noise = match score {
-                Score::Auc => noise,
-                _ => noise.min(overlap) * expectation.share_within_classes(score),
-            };
+            // No teacher moves the classes' shares.
+            let noise = noise * expectation.share_within_classes(score);
             let [below, above] = match &*model.id {
                 // Guessing learns nothing, and is as sure as the class shares are.
                 MAJORITY => [reach(variance.degrees) * variance.value.sqrt(); 2],
