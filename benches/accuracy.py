@@ -137,7 +137,9 @@ PARTS: dict[str, Callable[[], None]] = {
     "curves": lambda: on_curves("Accuracy on development sets", curve_sets()),
     "unseen": lambda: on_curves("Accuracy on unseen sets", unseen_sets()),
     "pointers": lambda: show(
-        "AUC on pointer data", ["Set", "selected, two threads", "selected-alone", "measures-only", "MiniRocket"], on_pointers()
+        "AUC on pointer data",
+        ["Set", "selected, two threads", "selected-alone", "measures-only", "MiniRocket"],
+        on_pointers(),
     ),
     "shuffled": lambda: show("AUC over ten shuffles of the labels", ["Set", "Mean", "SD"], on_shuffled()),
 }

@@ -119,8 +119,7 @@ def survey() -> None:
 
 
 def predicting() -> None:
-    """No participant is named, since within-participant measures need several trials."""
-    (SCRATCH / "spec.toml").write_text(KH2017.replace('participant = "subject_nr"', ""))
+    (SCRATCH / "spec.toml").write_text(KH2017)
     pd.read_csv(DATA / "kh2017/kh2017.csv.gz")[:1].to_csv(SCRATCH / "new.csv", index=False)
     subprocess.run(
         [BINARY, "train", "spec.toml", "--model", "model", "--cache", "cache"],

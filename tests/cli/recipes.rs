@@ -144,20 +144,3 @@ fn where_people_differ_in_pace_neither_selected_nor_its_baseline_lags() {
     let auc = |model| sandbox.score("d", model, "auc");
     assert!(auc("selected") > 0.99 && auc("measures-only") > 0.99 && auc("selected-alone") < 0.9);
 }
-
-#[test]
-fn selected_finds_the_one_measure_that_tells_the_classes_apart() {
-    // People differ in pace, and the logger of one class records one sample more.
-    let (mut text, mut rng) = ("who,trial,label,t,x,y\n".to_owned(), rng(4));
-    for (who, trial) in itertools::iproduct!(0..30, 0..6) {
-        let (pace, bow) =
-            (rng.gen_range(5.0..10.0) * f64::from(1 + who % 7), rng.gen_range(1.0..9.0));
-        for sample in 0..30 + who % 2 {
-            let (time, x) = (pace * f64::from(sample), bow * rng.gen_range(0.0..40.0));
-            text += &format!("p{who},{trial},{},{time},{x},{}\n", who % 2, bow * f64::from(sample));
-        }
-    }
-    let sandbox = Sandbox::new(DATASET, text);
-    sandbox.ok("run");
-    assert!(sandbox.score("d", "selected", "auc") > 0.995);
-}

@@ -115,3 +115,24 @@ fn a_class_that_is_never_found_counts_in_balanced_accuracy() {
         assert_close(sandbox.score("d", "fknn:l2.d0", "balanced_accuracy"), 2.0 / 3.0, 1e-12);
     }
 }
+
+#[test]
+#[ignore = "needs ../shared"]
+fn selected_keeps_up_with_its_baseline_where_one_class_of_people_is_slower() {
+    let mut all = kh2017();
+    let people = all.chunk_by_mut(|a, b| a["subject_nr"] == b["subject_nr"]).take(30);
+    let mut trials = Vec::new();
+    for (who, own) in people.enumerate() {
+        let pace = (1.0 + 0.5 * (who % 2) as f64) * (1.0 + 0.03 * (who % 7) as f64);
+        for trial in &mut own[..12] {
+            let cell = trial.get_mut("timestamps_get_response").unwrap();
+            let times: Vec<f64> = serde_json::from_str(cell).unwrap();
+            *cell = times.iter().map(|time| time * pace).join(" ");
+            trials.push((&*trial, who % 2));
+        }
+    }
+    let sandbox = run_relabelled(trials.into_iter(), "[folds]\nouter = 5");
+    let [selected, baseline] =
+        ["selected", "measures-only"].map(|model| sandbox.score("d", model, "auc"));
+    assert!(selected > 0.95 && selected > baseline - 0.015, "{selected} against {baseline}");
+}
