@@ -10,7 +10,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let [_, model, data] = &std::env::args().collect::<Vec<_>>()[..] else {
         return Err("name a model file and a data file".into());
     };
-    let (model, mut milliseconds) = (SavedModel::load(model.as_ref())?, Vec::new());
+    let model = SavedModel::load(model.as_ref())?;
+    let mut milliseconds = Vec::new();
     for _ in 0..51 {
         let start = Instant::now();
         model.predict(data, None, &Work::default())?;

@@ -39,7 +39,8 @@ fn require(bytes: f64, room: Option<u64>, what: &str, remedy: &str) -> Result<()
     match room.map(|room| room as f64).filter(|&room| bytes > room) {
         None => Ok(()),
         Some(room) => {
-            let (needed, room) = (readable(bytes), readable(room));
+            let needed = readable(bytes);
+            let room = readable(room);
             Err(Error::input(format!("this job needs {needed} of {what}, and there is {room}"))
                 .help(remedy))
         }

@@ -46,7 +46,8 @@ impl Cache {
     pub fn prune(&self, rule: Prune) -> Result<Usage> {
         let mut entries: Vec<Entry> = Shelf::ALL.iter().flat_map(|&s| self.entries(s)).collect();
         entries.sort_by_key(|entry| entry.unused_for);
-        let (mut newer_bytes, mut removed) = (0, Usage::default());
+        let mut newer_bytes = 0;
+        let mut removed = Usage::default();
         for entry in entries {
             newer_bytes += entry.bytes;
             if entry.unused_for < rule.unused_for && newer_bytes <= rule.down_to {
@@ -66,7 +67,8 @@ impl Cache {
     fn entries(&self, shelf: Shelf) -> Vec<Entry> {
         let files = self.folder().and_then(|folder| fs::read_dir(folder.join(shelf.name())).ok());
         let entry = |file: fs::DirEntry| {
-            let (name, metadata) = (file.file_name().into_string().ok()?, file.metadata().ok()?);
+            let name = file.file_name().into_string().ok()?;
+            let metadata = file.metadata().ok()?;
             let unused_for = metadata.modified().ok()?.elapsed().unwrap_or_default();
             let is_dead_draft = name.starts_with(DRAFT_PREFIX) && unused_for > DEAD_DRAFT;
             let entry = Entry { path: file.path(), bytes: metadata.len(), unused_for };

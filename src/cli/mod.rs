@@ -20,7 +20,8 @@ use arguments::{Arguments, Command, SpecFile};
 use progress::Reporter;
 
 pub fn main() -> ExitCode {
-    let (arguments, reporter) = (Arguments::parse(), Reporter::default());
+    let arguments = Arguments::parse();
+    let reporter = Reporter::default();
     let answer = execute(&arguments, &reporter);
     reporter.finish();
     match answer.and_then(|(text, status)| print(&text).map(|()| status)) {

@@ -36,7 +36,8 @@ struct Session {
 /// Serves the rating page for a survey of the plan, on this machine alone, until told to stop.
 pub fn rate(plan: &Plan, dataset: Option<&str>, rater: &str, port: u16, work: &Work) -> Result<()> {
     let index = plan.dataset_named(dataset)?;
-    let (settings, blame) = (&plan.spec().datasets[index], |error| plan.blame(index, error));
+    let settings = &plan.spec().datasets[index];
+    let blame = |error| plan.blame(index, error);
     let file = settings.ratings.as_ref().filter(|name| {
         settings.kind == Kind::Survey && name.ends_with(".csv") && !name.contains('*')
     });
@@ -116,10 +117,8 @@ fn append(file: &Path, bytes: &[u8]) -> io::Result<()> {
 
 async fn next(State(session): State<Arc<Session>>) -> String {
     let judged = session.judged.lock().expect("nothing here panics");
-    let (position, done) = (
-        judged.iter().position(|is_judged| !is_judged),
-        judged.iter().filter(|is_judged| **is_judged).count(),
-    );
+    let position = judged.iter().position(|is_judged| !is_judged);
+    let done = judged.iter().filter(|is_judged| **is_judged).count();
     json!({ "position": position, "done": done, "total": judged.len(), "replay": position.map(|at| &session.replays[at]) }).to_string()
 }
 
@@ -131,7 +130,8 @@ async fn save(
         session.replays.get(position).filter(|_| [CERTAIN, UNCERTAIN, "skip"].contains(&&*rating));
     let replay =
         replay.ok_or((StatusCode::NOT_FOUND, "there is no such replay or rating".to_owned()))?;
-    let (mut judged, mut row) = (session.judged.lock().expect("nothing here panics"), Vec::new());
+    let mut judged = session.judged.lock().expect("nothing here panics");
+    let mut row = Vec::new();
     let written =
         CsvWriter::new(&mut row, &[&replay.participant, &replay.item, &session.rater, &rating])
             .and_then(CsvWriter::finish);

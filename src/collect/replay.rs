@@ -40,7 +40,9 @@ impl Replay {
     }
 
     fn of(log: &Log, item: &str, events: &[(usize, &Event)]) -> Self {
-        let (mut samples, mut time, mut last) = (Vec::new(), 0.0, events[0]);
+        let mut samples = Vec::new();
+        let mut time = 0.0;
+        let mut last = events[0];
         // Where no layout was recorded, an option stands where the pointer met it.
         let mut layout = BTreeMap::<String, [[f64; 2]; 2]>::new();
         for &(at, event) in events {

@@ -24,7 +24,8 @@ pub fn serve(routes: Router, address: SocketAddr, announce: impl FnOnce(SocketAd
         let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
         socket.set_reuseaddr(cfg!(unix))?;
         socket.bind(address)?;
-        let (listener, told_to_stop) = (socket.listen(BACKLOG)?, told_to_stop()?);
+        let listener = socket.listen(BACKLOG)?;
+        let told_to_stop = told_to_stop()?;
         announce(listener.local_addr()?);
         let (stop, stopping) = oneshot::channel::<()>();
         let server = tokio::spawn(

@@ -17,7 +17,8 @@ pub struct Throttle(Mutex<HashMap<String, Instant>>);
 
 impl Throttle {
     pub fn admits(&self, participant: &str, events: usize) -> bool {
-        let (mut all, now) = (self.0.lock().expect("nothing here panics"), Instant::now());
+        let mut all = self.0.lock().expect("nothing here panics");
+        let now = Instant::now();
         if all.len() == all.capacity() {
             all.retain(|_, paid| *paid > now);
             all.reserve(1024);

@@ -167,7 +167,8 @@ impl Path<'_> {
     /// Each sample's signed distance from the chord; from the start, where the path returns to it.
     fn deviations(&self) -> Vec<f64> {
         let (across, up) = self.chord();
-        let (length, orientation) = ((across * across + up * up).sqrt(), self.orientation());
+        let length = (across * across + up * up).sqrt();
+        let orientation = self.orientation();
         let deviation = |(x, y): (f64, f64)| match length {
             0.0 => (x * x + y * y).sqrt() * if y < 0.0 { -1.0 } else { 1.0 },
             _ => orientation * (across * y - up * x) / length,

@@ -15,7 +15,8 @@ pub fn gradient(values: &[f64], times: &[f64]) -> Vec<f64> {
     let slope = |at: usize| (values[at + 1] - values[at]) / (times[at + 1] - times[at]);
     let last = values.len() - 1;
     let inner = (1..last).map(|at| {
-        let (before, after) = (times[at] - times[at - 1], times[at + 1] - times[at]);
+        let before = times[at] - times[at - 1];
+        let after = times[at + 1] - times[at];
         (slope(at - 1) * after + slope(at) * before) / (before + after)
     });
     [slope(0)].into_iter().chain(inner).chain([slope(last - 1)]).collect()
@@ -58,7 +59,8 @@ pub fn normalise(curve: &Curve, steps: Option<usize>, highest: usize) -> Vec<Arr
 /// For each of `steps` equally spaced times, the sample before it and the way to the next.
 fn even_positions(times: &[f64], steps: usize) -> Vec<(usize, f64)> {
     let last = times.len() - 1;
-    let (duration, mut at) = (times[last] - times[0], 0);
+    let duration = times[last] - times[0];
+    let mut at = 0;
     let position = |step: usize| {
         let time = times[0] + duration * step as f64 / (steps - 1) as f64;
         while at < last && (times[at + 1] <= time || step == steps - 1) {

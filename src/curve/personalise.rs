@@ -103,7 +103,8 @@ mod tests {
     #[test]
     fn a_repeated_or_constant_predictor_changes_no_residual() {
         // R 4.5.3: resid(lm(c(1, 3, 2, 6) ~ c(0, 1, 2, 3)))
-        let (targets, expected) = ([1.0, 3.0, 2.0, 6.0], [0.1, 0.7, -1.7, 0.9]);
+        let targets = [1.0, 3.0, 2.0, 6.0];
+        let expected = [0.1, 0.7, -1.7, 0.9];
         let rows: Vec<Vec<f64>> = (0..4).map(|x| vec![7.0, x as f64, x as f64]).collect();
         let fit = Regression::fit(&rows, &targets);
         for at in 0..4 {

@@ -57,7 +57,8 @@ impl Peek {
             .ok()
             .filter(|_| peek.layout == Some(Layout::Qualtrics));
         table.shape = Shape::Any;
-        let (mut stride, mut count) = (1, 0);
+        let mut stride = 1;
+        let mut count = 0;
         // Doubt about the decimal mark is for the run to report.
         while table.advance().unwrap_or(false) {
             if peek.layout == Some(Layout::Mousetracker)

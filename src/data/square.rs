@@ -40,7 +40,8 @@ pub fn read(path: &Path, id_file: Option<&Path>, wanted: &[&str]) -> Result<Vec<
     let rows: Vec<usize> = wanted.iter().map(position).collect::<Result<_>>()?;
     let largest = square.iter().copied().fold(0.0, f32::max);
     let distance = |(a, b): (usize, usize)| {
-        let (there, back) = (square[[a, b]], square[[b, a]]);
+        let there = square[[a, b]];
+        let back = square[[b, a]];
         let is_sound =
             there.is_finite() && there.min(back) >= 0.0 && (there - back).abs() <= 1e-4 * largest;
         let unsound = || {
@@ -82,7 +83,8 @@ fn read_npy(path: &Path, id_file: &Path) -> Result<(Vec<String>, Array2<f32>)> {
 fn read_table(path: &Path, wanted: &[&str]) -> Result<(Vec<String>, Array2<f32>)> {
     let some = wanted.iter().take(8).map(|id| Column { key: "matrix", name: (*id).to_owned() });
     let mut table = Table::open(path, &Request::for_columns(some.collect()))?;
-    let (mut ids, mut values) = (Vec::new(), Vec::new());
+    let mut ids = Vec::new();
+    let mut values = Vec::new();
     while table.advance()? {
         let Table { row, numbers, .. } = &mut table;
         ids.push(row.whole().next().unwrap_or_default().to_owned());

@@ -154,8 +154,8 @@ impl Trials {
                 curve,
             )
         };
-        let (channels, columns) =
-            (super::layout::default_channel_names(channels), vec![super::TS_LABEL.to_owned()]);
+        let channels = super::layout::default_channel_names(channels);
+        let columns = vec![super::TS_LABEL.to_owned()];
         Ok(Self {
             channels,
             columns,

@@ -40,8 +40,8 @@ impl Conversion {
             let is_named = |other: &str| loosely(other) == loosely(name);
             let is_channel =
                 |channel: &String| is_named(channel) || is_named(&settings.column_of(channel));
-            let (is_time, channel) =
-                (is_named(settings.time_name()), table.channels.iter().position(is_channel));
+            let is_time = is_named(settings.time_name());
+            let channel = table.channels.iter().position(is_channel);
             let cells: Vec<_> =
                 (0..table.columns.len()).filter(|&at| is_named(&table.columns[at])).collect();
             if !is_time && channel.is_none() && cells.is_empty() {

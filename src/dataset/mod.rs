@@ -163,7 +163,8 @@ impl Dataset {
         let source::Source { parts, files, survey } = source;
         let channels = known.map_or(&parts[0].channels, |known| &known.channels).clone();
         if let Some(other) = parts.iter().find(|part| part.channels != channels) {
-            let (expected, found) = (list(&channels), list(&other.channels));
+            let expected = list(&channels);
+            let found = list(&other.channels);
             return Err(Error::input(format!(
                 "the training data has the channels {expected}, but this has {found}"
             ))

@@ -74,7 +74,8 @@ impl Sifted {
         match (&self.trials[..], &self.exclusions[..]) {
             ([], []) => Err(Error::input("the data holds no trials")),
             ([], [first, ..]) => {
-                let (count, id) = (self.exclusions.len(), excerpt(&first.id));
+                let count = self.exclusions.len();
+                let id = excerpt(&first.id);
                 Err(Error::input(format!(
                     "all {count} trials were excluded, such as `{id}`: {}",
                     first.reason
@@ -220,7 +221,8 @@ impl<'a> Preparer<'a> {
             return Ok(Fate::Excluded(reason));
         }
         let covariates = settings.covariates.iter().map(|name| self.text(&trial, Some(name)));
-        let (covariates, whereabouts) = (covariates.collect::<Result<_>>()?, trial.whereabouts());
+        let covariates = covariates.collect::<Result<_>>()?;
+        let whereabouts = trial.whereabouts();
         let polled = match settings.kind {
             Kind::Curves => Polled::as_recorded(trial.curve),
             _ => Polled::fill(trial.curve, interval),
@@ -231,7 +233,8 @@ impl<'a> Preparer<'a> {
         let of_curve =
             curve::measure(&polled, recorded, self.plane, thresholds, self.needs.positive_side);
         let measures = [of_curve, trial.measures].concat();
-        let (curve, personalised) = (polled.curve, measures.clone());
+        let curve = polled.curve;
+        let personalised = measures.clone();
         let trial = Prepared {
             row,
             whereabouts,
@@ -292,7 +295,8 @@ impl<'a> Preparer<'a> {
 
     /// Counts time from the start. Answers why the trial is excluded, if it is.
     fn place_in_time(&self, trial: &mut Trial, repairs: &mut Repairs) -> Result<Option<String>> {
-        let (settings, first) = (self.settings, trial.curve.times[0]);
+        let settings = self.settings;
+        let first = trial.curve.times[0];
         let start = match &settings.start {
             None => Some(first),
             Some(Start::Time(time)) => Some(settings.unit().to_milliseconds(*time)),

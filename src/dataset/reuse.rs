@@ -26,7 +26,8 @@ impl Dataset {
         settings: &DatasetSettings,
         uses_covariates: bool,
     ) -> (DatasetSettings, Preparation) {
-        let (mut new, mut preparation) = (settings.clone(), self.preparation.clone());
+        let mut new = settings.clone();
+        let mut preparation = self.preparation.clone();
         (new.path, new.url, new.sha256, new.test_path, new.ratings, new.simulate, new.areas) =
             Default::default();
         new.join = new.join.map(|join| JoinSettings { path: String::new(), table: None, ..join });

@@ -86,10 +86,8 @@ impl SurveyData {
         work: &Work,
         keeps_curve: &(dyn Fn(&str, &str) -> bool + Sync),
     ) -> Result<Self> {
-        let (order, thresholds) = (
-            settings.items.iter().map(|item| item.0.clone()).collect_vec(),
-            settings.thresholds.unwrap_or_default(),
-        );
+        let order = settings.items.iter().map(|item| item.0.clone()).collect_vec();
+        let thresholds = settings.thresholds.unwrap_or_default();
         let (respondents, damage, files) = each_log(settings, folder, work, |log| {
             Respondent::of(log, &order, &thresholds, keeps_curve)
         })?;
@@ -128,12 +126,14 @@ impl SurveyData {
             line: 1,
         };
         let curves = data.survey.rows.iter_mut().map(|row| row.curve.take()).collect_vec();
-        let (survey, mut trials, mut found) =
-            (&data.survey, Vec::new(), std::collections::BTreeSet::new());
+        let survey = &data.survey;
+        let mut trials = Vec::new();
+        let mut found = std::collections::BTreeSet::new();
         for (position, curve) in curves.into_iter().enumerate() {
             let (Some(curve), row) = (curve, &survey.rows[position]) else { continue };
             let [participant, item] = survey.names(row);
-            let (id, label) = (format!("{participant}/{item}"), label(participant, item));
+            let id = format!("{participant}/{item}");
+            let label = label(participant, item);
             found.insert((participant, item));
             if let Some(reason) = row
                 .unscored

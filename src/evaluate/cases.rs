@@ -63,7 +63,8 @@ impl Ranking {
 
     /// The share of those pairs in which the class's own case has the higher probability.
     pub fn auc(&self) -> f64 {
-        let (mut wins, mut below) = (0.0, 0.0);
+        let mut wins = 0.0;
+        let mut below = 0.0;
         for tied in self.ties() {
             let [negatives, positives] = self.counts(tied);
             wins += positives * (below + negatives / 2.0);

@@ -46,7 +46,8 @@ struct Fitted {
 impl Study<'_> {
     /// Tunes and selects as each outer fold does, but on all training rows. `id` names the ensemble to keep.
     pub fn fit(self, id: &str, work: &Work) -> Result<Classifier> {
-        let (problem, alone) = (&self.design.whole, self.experiment.alone());
+        let problem = &self.design.whole;
+        let alone = self.experiment.alone();
         let ids = self.experiment.ensembles.iter().map(|ensemble| &*ensemble.id);
         let named = ids.clone().position(|known| known == id);
         let known =
@@ -83,7 +84,9 @@ impl Study<'_> {
         candidates: &[Candidate],
         work: &Work,
     ) -> Result<Fitted> {
-        let (experiment, data, problem) = (self.experiment, self.observations, &self.design.whole);
+        let experiment = self.experiment;
+        let data = self.observations;
+        let problem = &self.design.whole;
         let ensembles = Ensembles::new(self, Protocol::Nested, candidates, work)?;
         let rounds = ensembles.select(&[])?;
         let chosen = named.unwrap_or(rounds[0].selected);
@@ -207,8 +210,8 @@ impl Predictor {
         let Some(within_participant) = within_participant else {
             return self.apply(usual, new, covariates);
         };
-        let (mut prediction, has_peers) =
-            (self.apply(within_participant, new, covariates)?, new.has_peers());
+        let mut prediction = self.apply(within_participant, new, covariates)?;
+        let has_peers = new.has_peers();
         if has_peers.contains(&false) {
             let alone = self.apply(usual, new, covariates)?;
             replace_lone(&mut prediction.probabilities, &alone.probabilities, has_peers);
@@ -220,7 +223,8 @@ impl Predictor {
         let Classifier { labels, classes, .. } = &self.classifier;
         let of_metric = |(position, metric): (usize, &SemiMetric)| {
             let index = &self.indexes[&metric.id];
-            let (distances, features) = (index.distances(new)?, || index.features(new, covariates));
+            let distances = index.distances(new)?;
+            let features = || index.features(new, covariates);
             let own = fitted.members.iter().enumerate().filter(|(_, member)| member.1 == position);
             own.map(|(at, (.., rule))| {
                 Ok((at, rule.predict(distances.view(), features, labels, *classes)?))

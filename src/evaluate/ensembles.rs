@@ -66,8 +66,8 @@ impl<'a> Ensembles<'a> {
 
     /// Screens and selects. Only the paper's protocol looks at `outer_accuracies`.
     pub fn select(&self, outer_accuracies: &[f64]) -> Result<Vec<Round>> {
-        let (ensembles, count) =
-            (&self.study.experiment.ensembles, self.study.design.problems.len());
+        let ensembles = &self.study.experiment.ensembles;
+        let count = self.study.design.problems.len();
         let screened: Vec<(Range<usize>, Vec<usize>)> = match self.protocol {
             Protocol::Paper => vec![(0..count, Protocol::screen_on_test_folds(outer_accuracies))],
             Protocol::Nested => {
@@ -150,7 +150,8 @@ impl<'a> Ensembles<'a> {
 
     /// Looks inside the finished models. Only this reads the test rows' `labels`.
     pub fn insight(&self, rounds: &[Round], labels: &Labels) -> Result<Insight> {
-        let (experiment, problems) = (self.study.experiment, &self.study.design.problems);
+        let experiment = self.study.experiment;
+        let problems = &self.study.design.problems;
         let tuning = self
             .candidates
             .iter()
@@ -192,7 +193,8 @@ impl<'a> Ensembles<'a> {
     }
 
     fn losses(&self, attempt: Attempt, labels: &Labels) -> Result<Vec<Losses>> {
-        let (experiment, problem) = (self.study.experiment, self.problem(attempt));
+        let experiment = self.study.experiment;
+        let problem = self.problem(attempt);
         let members = attempt.members.iter().enumerate().flat_map(|(at, &member)| {
             let weak = &experiment.weak[member];
             let metric = &experiment.metrics[weak.metric];

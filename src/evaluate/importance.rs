@@ -69,7 +69,8 @@ pub fn losses(
         }
         sums
     };
-    let (intact, mut rng) = (merits(stack.predict(inputs)), stream(&("importance", identity)));
+    let intact = merits(stack.predict(inputs));
+    let mut rng = stream(&("importance", identity));
     let mut order = (0..truth.len()).collect_vec();
     let orders = (0..SHUFFLES).map(|_| (order.shuffle(&mut rng), order.clone()).1).collect_vec();
     let of_group = |(key, positions): Group| {

@@ -103,7 +103,8 @@ impl<'a> Matrices<'a> {
     }
 
     pub(super) fn fetch(&self, metric: usize, cost: u64, work: &Work) -> Result<Matrix> {
-        let (key, shape) = (self.keys[metric], self.shape);
+        let key = self.keys[metric];
+        let shape = self.shape;
         let left = AtomicU64::new(shape.pairs() as u64);
         let advance = |pairs: u64| {
             left.fetch_sub(pairs, Ordering::Relaxed);

@@ -178,7 +178,8 @@ impl<'a> Study<'a> {
         looks_inside: bool,
         work: &Work,
     ) -> Result<Outcome> {
-        let (problems, scorer) = (&self.design.problems, Scorer::new(self.design, labels));
+        let problems = &self.design.problems;
+        let scorer = Scorer::new(self.design, labels);
         let score = |id: &str, role, probabilities: Vec<Probabilities>, inner| {
             let scores = scorer.score(id, &probabilities, protocol);
             Model { id: id.to_owned(), role, probabilities, inner, scores }

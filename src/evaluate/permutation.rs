@@ -52,7 +52,8 @@ impl<'a> Permutations<'a> {
         rows: &'a [Row],
         labels: &'a Labels,
     ) -> Self {
-        let (experiment, data) = (study.experiment, study.observations);
+        let experiment = study.experiment;
+        let data = study.observations;
         let matrices = study.matrices();
         let weak = experiment
             .weak
@@ -130,8 +131,8 @@ impl<'a> Permutations<'a> {
             .map(|number| self.scores(number, work).inspect(|_| work.progress.advance(1)))
             .collect::<Result<_>>()?;
         Ok(Score::ALL.map(|score| {
-            let (observed, sign) =
-                (observed.get(score)?, if score == Score::Brier { -1.0 } else { 1.0 });
+            let observed = observed.get(score)?;
+            let sign = if score == Score::Brier { -1.0 } else { 1.0 };
             let as_good = all.iter().filter(|scores| {
                 scores[score as usize].is_none_or(|value| sign * (value - observed) >= -1e-12)
             });
@@ -157,8 +158,10 @@ impl<'a> Permutations<'a> {
 
     /// No label moves between the training file and the test file, and a copy keeps its original's.
     fn shuffled(&self, number: usize) -> Vec<usize> {
-        let (grouping, real) = (&self.study.design.grouping, &self.labels.of_row);
-        let (mut labels, shuffling) = (real.clone(), self.shuffling());
+        let grouping = &self.study.design.grouping;
+        let real = &self.labels.of_row;
+        let mut labels = real.clone();
+        let shuffling = self.shuffling();
         let mut rng = stream(&("permutation", self.folds.seeds[0], number as u64));
         let split = self.study.observations.training_rows;
         for rows in [0..split, split..labels.len()] {

@@ -142,7 +142,8 @@ mod tests {
             .flat_map(|(truth, flag, count)| vec![(truth, flag); count])
             .collect_vec();
         let share = Corrector::new(&vec![own; 6]).share(96, 1000);
-        let (raw, corrected) = (share.raw.unwrap(), share.corrected.unwrap());
+        let raw = share.raw.unwrap();
+        let corrected = share.corrected.unwrap();
         assert!((corrected.value - 0.05).abs() < 1e-12);
         // R 4.5.3: binom.test(96, 1000) gives 0.078 to 0.116.
         assert!((raw.low - 0.078).abs() < 0.003 && (raw.high - 0.116).abs() < 0.003);

@@ -125,8 +125,8 @@ impl<'a> Scorer<'a> {
         let all =
             izip!(probabilities.rows(), &self.design.problems[problem].test, &self.lots[problem]);
         let case = |(own, &row, &lot): (ndarray::ArrayView1<f64>, &usize, &u32)| {
-            let (own, truth) =
-                (own.to_slice().expect("rows are contiguous"), self.labels.of_row[row]);
+            let own = own.to_slice().expect("rows are contiguous");
+            let truth = self.labels.of_row[row];
             let (_, top) = extremes(own.iter().copied());
             let tied = || own.iter().positions(|&p| p == top);
             let drawn = if id == MAJORITY { 0 } else { below(lot, tied().count()) };
@@ -138,7 +138,8 @@ impl<'a> Scorer<'a> {
 
     /// For each seed, a model's predictions in each of its folds.
     pub fn repeats(&self, id: &str, probabilities: &[Probabilities]) -> Vec<Vec<Fold>> {
-        let (classes, positive) = (self.labels.classes.len(), self.labels.positive);
+        let classes = self.labels.classes.len();
+        let positive = self.labels.positive;
         let looked_at = (0..classes)
             .filter(|&class| classes > 2 || positive.is_none_or(|positive| positive == class));
         let fold = |problem: usize| {
@@ -157,7 +158,8 @@ impl<'a> Scorer<'a> {
     /// The scores of one model, from its probabilities in each problem. Trials are counted over all
     /// folds, but in each by itself under the paper's protocol. The AUC compares within a fold.
     pub fn score(&self, id: &str, probabilities: &[Probabilities], protocol: Protocol) -> Scores {
-        let (repeats, classes) = (self.repeats(id, probabilities), self.labels.classes.len());
+        let repeats = self.repeats(id, probabilities);
+        let classes = self.labels.classes.len();
         let of_seed = |folds: &Vec<Fold>| {
             let tallies = match protocol {
                 Protocol::Nested => {

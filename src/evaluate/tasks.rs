@@ -64,8 +64,8 @@ impl Tasks<'_> {
     /// that takes longer than `block_seconds` is cut into blocks.
     pub fn missing(&self, block_seconds: f64, work: &Work) -> Vec<(Task, f64)> {
         let Study { experiment, observations: data, design, .. } = self.study;
-        let (per_nanosecond, problems) =
-            (self.matrices.shape().pairs() as f64 * 1e-9, design.problems.len());
+        let per_nanosecond = self.matrices.shape().pairs() as f64 * 1e-9;
+        let problems = design.problems.len();
         let tuning = per_nanosecond * (weak::COST_PER_PROBLEM * problems as u64) as f64;
         let mut all = Vec::new();
         for (metric, learners) in

@@ -47,10 +47,8 @@ impl Uncertainty {
             .find(|ensemble| ensemble.id == UNCERTAINTY)
             .ok_or_else(missing)?;
         let inputs = |covariates| Inputs { classes: 2, members: Vec::new(), covariates };
-        let (training, problem) = (
-            inputs(study.observations.measures.select(&model.measure_set)?.values),
-            &study.design.whole,
-        );
+        let training = inputs(study.observations.measures.select(&model.measure_set)?.values);
+        let problem = &study.design.whole;
         let (stack, _) =
             model.learner.tune(&training, problem, Objective::Brier)?.fit(&training, problem)?;
         let (intercept, slopes) = stack.logistic().ok_or_else(missing)?.log_odds();
@@ -97,10 +95,8 @@ impl Uncertainty {
             }
             tallies.into_iter().map(|(flagged, scored)| corrector.share(flagged, scored)).collect()
         };
-        let (by_participant, by_item) = (
-            shares(survey.participants.len(), |row| row.participant),
-            shares(survey.items.len(), |row| row.item),
-        );
+        let by_participant = shares(survey.participants.len(), |row| row.participant);
+        let by_item = shares(survey.items.len(), |row| row.item);
         Ok(Self {
             coefficients,
             intercept,

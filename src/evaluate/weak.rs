@@ -68,7 +68,8 @@ impl Study<'_> {
 
 /// For each protocol, a candidate for each of the experiment's weak learners.
 pub fn tune(study: Study, protocols: &[Protocol], work: &Work) -> Result<Vec<Vec<Candidate>>> {
-    let (weak, data) = (&study.experiment.weak, study.observations);
+    let weak = &study.experiment.weak;
+    let data = study.observations;
     let matrices = work.timed("distances", || study.matrices());
     let jobs = jobs(study, protocols, &matrices);
     let mut results: Vec<Option<Vec<Tuned>>> = work

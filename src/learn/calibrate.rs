@@ -24,18 +24,17 @@ impl Calibration {
         let shares = class_shares(labels, classes, 1).into_iter().collect::<Vec<_>>();
         let log_shares =
             shares.iter().map(|&share| (share > 0.0).then(|| libm::log(share))).collect();
-        let (mut fitted, doubt) =
-            (Self { log_shares, weights: [0.0, 1.0] }, 1.0 / (labels.len() + 1) as f64);
+        let mut fitted = Self { log_shares, weights: [0.0, 1.0] };
+        let doubt = 1.0 / (labels.len() + 1) as f64;
         let mut probabilities = vec![0.0; classes];
         for _ in 0..MOST_STEPS {
             // The power is drawn gently to 1, because classes of one size leave it open.
-            let (mut slope, mut bend) = (
-                [pull * (fitted.weights[0] - 1.0), fitted.weights[1] - 1.0],
-                [pull + 1e-12, 0.0, 1.0],
-            );
+            let mut slope = [pull * (fitted.weights[0] - 1.0), fitted.weights[1] - 1.0];
+            let mut bend = [pull + 1e-12, 0.0, 1.0];
             for (scores, &label) in scores.chunks_exact(classes).zip(labels) {
                 fitted.apply(scores.iter().copied(), &mut probabilities);
-                let (mut means, mut squares) = ([0.0; 2], [0.0; 3]);
+                let mut means = [0.0; 2];
+                let mut squares = [0.0; 3];
                 for (class, &p) in probabilities.iter().enumerate() {
                     let [a, b] =
                         [f64::from(scores[class]), fitted.log_shares[class].unwrap_or(0.0)];

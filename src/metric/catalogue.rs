@@ -127,8 +127,8 @@ fn look_up(name: &str) -> Option<(String, Family, Method)> {
         ))
     };
     let of_measure = || {
-        let (measure, (_, family, method)) =
-            (name.strip_prefix(MEASURE_PREFIX)?, plain("measures")?);
+        let measure = name.strip_prefix(MEASURE_PREFIX)?;
+        let (_, family, method) = plain("measures")?;
         let names = if measure == "flips" {
             vec!["x_flips".to_owned(), "y_flips".to_owned()]
         } else {

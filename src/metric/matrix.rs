@@ -68,7 +68,9 @@ impl Matrix {
     }
 
     pub(crate) fn new(shape: Shape, triangle: Vec<f32>) -> Result<Self> {
-        let (rows, expected, found) = (shape.rows, shape.pairs(), triangle.len());
+        let rows = shape.rows;
+        let expected = shape.pairs();
+        let found = triangle.len();
         if found != expected {
             return Err(Error::input(format!(
                 "{rows} trials have {expected} distances, not {found}"

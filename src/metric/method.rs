@@ -35,7 +35,8 @@ impl Method {
     }
 
     pub fn cost(&self, data: &Observations) -> u64 {
-        let (steps, channels) = (self.view.steps(data.steps()), data.channels.len());
+        let steps = self.view.steps(data.steps());
+        let channels = data.channels.len();
         match self.encoding.keeps_steps() {
             true => self.kernel.cost(steps, channels),
             false => self.kernel.cost(1, self.encoding.size(steps, channels)),
@@ -156,7 +157,8 @@ impl Index {
 
     /// The distances from each new trial to each trial of the index.
     pub fn distances(&self, new: &Observations) -> Result<Array2<f32>> {
-        let (method, points) = (&self.method, self.points(new)?);
+        let method = &self.method;
+        let points = self.points(new)?;
         let parts = method.parts(&points).zip(&self.parts);
         let distances = parts.map(|(points, (packed, scale))| {
             Packed::new(points, 0, scale, method.kernel).distances_to(packed)

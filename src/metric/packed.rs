@@ -50,7 +50,8 @@ impl Scale {
     }
 
     fn apply(&self, points: ArrayView2<f64>) -> Vec<f32> {
-        let (points, factor) = (points.as_standard_layout(), 1.0 / self.unit);
+        let points = points.as_standard_layout();
+        let factor = 1.0 / self.unit;
         let values = points.as_slice().expect("the layout is standard").iter();
         let scaled =
             values.zip(self.centre.iter().cycle()).map(|(value, centre)| (value - centre) * factor);
@@ -160,7 +161,8 @@ impl Packed {
         if self.order.is_sorted() {
             return by_lane;
         }
-        let (size, shape) = (self.order.len(), by_lane.shape());
+        let size = self.order.len();
+        let shape = by_lane.shape();
         let lanes = (0..size).sorted_by_key(|&lane| self.order[lane]).collect_vec();
         let mut triangle = vec![0.0; shape.pairs()];
         let mut rest = &mut triangle[..];
@@ -195,7 +197,8 @@ mod tests {
         // Repeated points leave the curves with unequal lengths, which reorders the lanes.
         let points = Array3::from_shape_fn((70, 9, 1), |_| f64::from(rng.gen_range(0..4)));
         for (columns, count) in itertools::iproduct!([1, 16, 21, 70], [1, 3, 9]) {
-            let (kernel, shape) = (Kernel::DiscreteFrechet, Shape { rows: 70, columns });
+            let kernel = Kernel::DiscreteFrechet;
+            let shape = Shape { rows: 70, columns };
             let scale = Scale::fit(points.view(), columns, kernel);
             let packed = Packed::new(points.view(), columns, &scale, kernel);
             let pieces = (0..count).map(|nth| packed.piece(shape, (nth, count), &|_| {}));

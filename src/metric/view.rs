@@ -117,7 +117,8 @@ impl View {
         derivative: usize,
         scales: &mut Scales,
     ) -> Result<Points<'a>> {
-        let (curves, training_rows) = (data.derivative(derivative)?.view(), data.training_rows);
+        let curves = data.derivative(derivative)?.view();
+        let training_rows = data.training_rows;
         let last = curves.dim().1 - 1;
         let [from, to] = self
             .section
@@ -163,7 +164,8 @@ impl View {
 /// Each channel's mean and SD. A channel that varies by rounding alone has an infinite SD.
 pub(super) fn channel_scales(curves: ArrayView3<f64>) -> Vec<(f64, f64)> {
     let scale = |values: Vec<f64>| {
-        let (count, centre) = (values.len() as f64, mean(values.iter().copied()).unwrap_or(0.0));
+        let count = values.len() as f64;
+        let centre = mean(values.iter().copied()).unwrap_or(0.0);
         let spread =
             standard_deviation(&values).map(|spread| spread * ((count - 1.0) / count).sqrt());
         (centre, spread.filter(|&spread| spread > 1e-13 * centre.abs()).unwrap_or(f64::INFINITY))
@@ -178,7 +180,8 @@ fn rescale(curve: ArrayView2<f64>, scales: &[(f64, f64)]) -> Array2<f64> {
 }
 
 fn by_arc_length(curve: ArrayView2<f64>) -> Array2<f64> {
-    let (mut path, mut length) = (Curve::empty(curve.ncols()), 0.0);
+    let mut path = Curve::empty(curve.ncols());
+    let mut length = 0.0;
     path.push(0.0, curve.row(0).iter().copied());
     for (from, to) in curve.rows().into_iter().tuple_windows() {
         length += from.iter().zip(to).map(|(a, b)| (a - b) * (a - b)).sum::<f64>().sqrt();
@@ -202,10 +205,11 @@ fn in_clock_time(
 ) -> Array3<f64> {
     let last = curves.dim().1 - 1;
     Array3::from_shape_fn(curves.dim(), |(row, step, channel)| {
-        let (place, value) =
-            (step as f64 * (horizon / durations[row]), |at| curves[[row, at, channel]]);
+        let place = step as f64 * (horizon / durations[row]);
+        let value = |at| curves[[row, at, channel]];
         if place <= last as f64 {
-            let (before, after) = (value(place as usize), value(last.min(place as usize + 1)));
+            let before = value(place as usize);
+            let after = value(last.min(place as usize + 1));
             before + (after - before) * place.fract()
         } else if derivative == 0 {
             value(last)

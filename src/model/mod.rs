@@ -57,8 +57,8 @@ impl SavedModel {
             ))
             .help("leave it out of the spec"));
         }
-        let (simulated, uses_covariates) =
-            (settings.simulate.is_some(), classifier.takes_covariates());
+        let simulated = settings.simulate.is_some();
+        let uses_covariates = classifier.takes_covariates();
         let (settings, preparation) = dataset.for_new_data(settings, uses_covariates);
         let positive_side = PositiveSide::default();
         let covariates = uses_covariates.then_some(&dataset.covariates);

@@ -150,7 +150,8 @@ impl Range {
                     || median > (self.median * OTHER_UNIT).max(high * MARGIN)
             }
             Aspect::Level => {
-                let ([low, high], margin) = (self.extremes, MARGIN * self.width);
+                let [low, high] = self.extremes;
+                let margin = MARGIN * self.width;
                 margin > 0.0 && (median < low - margin || median > high + margin)
             }
         }

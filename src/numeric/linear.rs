@@ -24,8 +24,8 @@ impl Cholesky {
     /// Factors the square at the left of `system`, of which only the upper half is read. The
     /// other columns are right-hand sides. `None` unless the square is positive definite.
     pub fn new(mut system: Array2<f64>) -> Option<Self> {
-        let (size, mut done) =
-            (system.nrows(), vec![Strip::default(); system.ncols().div_ceil(WIDTH)]);
+        let size = system.nrows();
+        let mut done = vec![Strip::default(); system.ncols().div_ceil(WIDTH)];
         for first in (0..size).step_by(PANEL) {
             let mut panel = system.slice_mut(s![first..size.min(first + PANEL), first..]);
             let done = &mut done[first / WIDTH..];
@@ -70,10 +70,12 @@ fn eliminate(rows: &mut [&mut [f64]]) -> Option<()> {
 
 /// XᵀX.
 pub fn gram(x: ArrayView2<f64>) -> Array2<f64> {
-    let (size, strips) = (x.ncols(), strips_of(x));
+    let size = x.ncols();
+    let strips = strips_of(x);
     let mut products = Array2::zeros((size, size));
     for first in (0..size).step_by(PANEL) {
-        let (strips, end) = (&strips[first / WIDTH..], size.min(first + PANEL));
+        let strips = &strips[first / WIDTH..];
+        let end = size.min(first + PANEL);
         subtract(products.slice_mut(s![first..end, first..]), strips, strips);
         let (mut upper, mut lower) =
             products.slice_mut(s![first.., first..]).split_at(Axis(0), end - first);
@@ -89,7 +91,8 @@ pub fn subtract_products(
     left: ArrayView2<f64>,
     right: ArrayView2<f64>,
 ) {
-    let (left, right) = (strips_of(left), strips_of(right));
+    let left = strips_of(left);
+    let right = strips_of(right);
     for (out, left) in out.axis_chunks_iter_mut(Axis(0), PANEL).zip(left.chunks(PANEL / WIDTH)) {
         subtract(out, left, &right);
     }
@@ -130,7 +133,8 @@ fn rows_of<'a>(matrix: &'a mut ArrayViewMut2<f64>) -> Vec<&'a mut [f64]> {
 
 /// Takes LᵀR from `out`, for as many columns of L as `out` has rows.
 fn subtract(mut out: ArrayViewMut2<f64>, left: &[Strip], right: &[Strip]) {
-    let (mut out, depth) = (rows_of(&mut out), left[0].skipped + left[0].rows.len());
+    let mut out = rows_of(&mut out);
+    let depth = left[0].skipped + left[0].rows.len();
     for terms in (0..depth).step_by(DEPTH).map(|first| first..depth.min(first + DEPTH)) {
         dispatch!(simd::level(), simd => subtract_terms(simd, &mut out, left, right, terms));
     }
@@ -182,7 +186,8 @@ mod tests {
         let mut rng = stream(&1);
         for size in [1, 7, 33, 130] {
             let x = Array2::from_shape_fn((size + 9, size), |_| normal(&mut rng));
-            let (matrix, identity) = (gram(x.view()), Array2::<f64>::eye(size));
+            let matrix = gram(x.view());
+            let identity = Array2::<f64>::eye(size);
             let system = Array2::from_shape_fn((size, 2 * size), |(a, b)| {
                 if b < size { matrix[[a, b]] } else { identity[[a, b - size]] }
             });

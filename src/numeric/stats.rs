@@ -48,7 +48,8 @@ pub fn first_best(values: impl IntoIterator<Item = f64>) -> Option<usize> {
 /// The dot product, summed in a fixed order that compilers can vectorise.
 #[inline(always)]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+    let (a, a_rest) = a.as_chunks::<16>();
+    let (b, b_rest) = b.as_chunks::<16>();
     let mut sums = [0.0; 16];
     for (a, b) in a.iter().zip(b) {
         (0..16).for_each(|i| sums[i] += a[i] * b[i]);

@@ -15,8 +15,8 @@ pub fn markdown(tables: &[Table]) -> String {
 
 fn markdown_table(table: &Table) -> String {
     let cell = |cell: &Cell| {
-        let (text, stars) =
-            (markdown_text(&cell.printed()), 2 * usize::from(cell.bold) + usize::from(cell.italic));
+        let text = markdown_text(&cell.printed());
+        let stars = 2 * usize::from(cell.bold) + usize::from(cell.italic);
         let stars = "*".repeat(if text.is_empty() { 0 } else { stars });
         format!("{stars}{text}{stars}")
     };

@@ -26,7 +26,8 @@ pub fn comparisons(findings: &Findings) -> Table {
         ["model", "against", "score", "difference", "low", "high", "p", "p_holm"],
     );
     for one in &findings.comparisons.differences {
-        let ([model, against], interval) = (&one.models, one.interval);
+        let [model, against] = &one.models;
+        let interval = one.interval;
         table.rows.push(cells![
             &**model,
             &**against,
@@ -43,13 +44,11 @@ pub fn comparisons(findings: &Findings) -> Table {
 
 /// `permutation_test.csv`, if the test was made.
 pub fn permutation_test(findings: &Findings) -> Option<Table> {
-    let (test, mut table) = (
-        findings.permutations.as_ref()?,
-        Table::new(
-            "Permutation test of the whole procedure",
-            ["score", "p", "permutations", "shuffled"],
-        ),
+    let mut table = Table::new(
+        "Permutation test of the whole procedure",
+        ["score", "p", "permutations", "shuffled"],
     );
+    let test = findings.permutations.as_ref()?;
     table.rows = Score::ALL
         .iter()
         .zip(test.p_values)
@@ -78,10 +77,8 @@ pub fn importance(findings: &Findings, classes: &[String]) -> Table {
 
 /// `weights.csv`: the linear ensembles' weights in each fold.
 pub fn weights(findings: &Findings, design: &Design) -> Table {
-    let (experiment, mut table) = (
-        &findings.experiment,
-        Table::new("Linear weights", ["model", "seed", "fold", "member", "weight"]),
-    );
+    let experiment = &findings.experiment;
+    let mut table = Table::new("Linear weights", ["model", "seed", "fold", "member", "weight"]);
     for (ensemble, problem, weights) in &findings.outcome.insight.weights {
         let (seed, fold) = design.problems[*problem].identity;
         let members =
@@ -101,12 +98,10 @@ pub fn weights(findings: &Findings, design: &Design) -> Table {
 
 /// `selection.csv`: in how many folds each ensemble was `selected`, and each weak learner in it.
 pub fn selection(findings: &Findings, folds: usize) -> Table {
-    let (experiment, mut table) = (
-        &findings.experiment,
-        Table::new(
-            "How often each model was selected",
-            ["model", "role", "times_selected", "folds"],
-        ),
+    let experiment = &findings.experiment;
+    let mut table = Table::new(
+        "How often each model was selected",
+        ["model", "role", "times_selected", "folds"],
     );
     let count = |holds: &dyn Fn(&Round) -> bool| {
         (0..folds).filter(|&fold| holds(Round::of(&findings.outcome.rounds, fold))).count()

@@ -22,17 +22,18 @@ pub fn predictions(
     let fixed = ["model", "seed", "fold", "id", "truth", "predicted"].map(str::to_owned);
     let header: Vec<String> =
         fixed.into_iter().chain(labels.classes.iter().map(|class| format!("p_{class}"))).collect();
-    let (mut writer, scorer) = (CsvWriter::new(sink, &header)?, Scorer::new(design, labels));
+    let mut writer = CsvWriter::new(sink, &header)?;
+    let scorer = Scorer::new(design, labels);
     for model in &outcome.models {
         for (position, (problem, probabilities)) in
             design.problems.iter().zip(&model.probabilities).enumerate()
         {
-            let (seed, fold) =
-                (problem.identity.0.to_string(), &design.folds[problem.identity.1 as usize]);
+            let seed = problem.identity.0.to_string();
+            let fold = &design.folds[problem.identity.1 as usize];
             let cases = scorer.cases(&model.id, probabilities, position);
             for (Case { row, predicted, .. }, probabilities) in izip!(cases, probabilities.rows()) {
-                let (truth, predicted) =
-                    (&labels.classes[labels.of_row[row]], &labels.classes[predicted]);
+                let truth = &labels.classes[labels.of_row[row]];
+                let predicted = &labels.classes[predicted];
                 [&model.id, &seed, fold, &rows[row].id, truth, predicted]
                     .iter()
                     .try_for_each(|text| writer.text(text))?;
@@ -57,7 +58,8 @@ pub fn scored(
         itertools::iproduct!(sources, classes).map(|(source, class)| format!("{source}p_{class}"));
     let header: Vec<String> =
         ["id", "predicted"].map(str::to_owned).into_iter().chain(columns).collect();
-    let (mut writer, prediction) = (CsvWriter::new(sink, &header)?, &scored.prediction);
+    let mut writer = CsvWriter::new(sink, &header)?;
+    let prediction = &scored.prediction;
     for (id, row) in &scored.rows {
         writer.text(id)?;
         writer.text(

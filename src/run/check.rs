@@ -13,8 +13,11 @@ use crate::work::Work;
 
 /// Reads and checks the data, and describes it and the work. Computes no distance.
 pub fn check(plan: &Plan, work: &Work) -> Result<String> {
-    let (quiet, mut jobs, mut descriptions) = (work.quietly(), Vec::new(), Vec::new());
-    let (mut recipes, mut reminders) = (Vec::new(), String::new());
+    let quiet = work.quietly();
+    let mut jobs = Vec::new();
+    let mut descriptions = Vec::new();
+    let mut recipes = Vec::new();
+    let mut reminders = String::new();
     for (index, settings) in plan.spec().datasets.iter().enumerate() {
         if settings.kind == Kind::Survey
             && settings.ratings.is_none()
@@ -53,7 +56,9 @@ pub fn check(plan: &Plan, work: &Work) -> Result<String> {
 }
 
 fn describe(job: &Job, work: &Work) -> String {
-    let (dataset, experiment, data) = (&job.dataset, &job.experiment, &job.dataset.observations);
+    let dataset = &job.dataset;
+    let experiment = &job.experiment;
+    let data = &job.dataset.observations;
     let classes = job
         .labels
         .classes
@@ -65,7 +70,8 @@ fn describe(job: &Job, work: &Work) -> String {
         count => count.to_string(),
     };
     let matrices = job.study().matrices();
-    let (metrics, pairs) = (experiment.metrics.len(), matrices.shape().pairs());
+    let metrics = experiment.metrics.len();
+    let pairs = matrices.shape().pairs();
     let cached_matrices = matrices.cached(work);
     let cached_learners = job.study().cached_learners(job.protocol.with_check(), &matrices, work);
     let facts = [

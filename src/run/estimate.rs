@@ -47,8 +47,8 @@ fn curve_bytes(data: &Observations) -> f64 {
 /// The memory for a batch of matrices. One that is being made is held twice, as are its curves.
 fn matrix_memory(shape: Shape, data: &Observations, metrics: &[SemiMetric]) -> f64 {
     let held = metrics.len().min(Matrices::batch_size(shape));
-    let (one, in_the_making) =
-        (shape.bytes() as f64, held.min(rayon::current_num_threads()) as f64);
+    let one = shape.bytes() as f64;
+    let in_the_making = held.min(rayon::current_num_threads()) as f64;
     let encoded = metrics.iter().map(|metric| metric.encoded_size(data)).max().unwrap_or(0) as f64
         * data.rows() as f64
         * 16.0;
@@ -57,14 +57,17 @@ fn matrix_memory(shape: Shape, data: &Observations, metrics: &[SemiMetric]) -> f
 
 /// What `run` needs. Datasets are all in memory, and are worked on one at a time.
 pub fn of_run(jobs: &[Job], work: &Work) -> Estimate {
-    let (mut estimate, mut busiest) =
-        (Estimate { memory: BASE_MEMORY, ..Estimate::default() }, 0.0f64);
+    let mut estimate = Estimate { memory: BASE_MEMORY, ..Estimate::default() };
+    let mut busiest = 0.0f64;
     for job in jobs {
-        let (data, experiment, protocols) =
-            (&job.dataset.observations, &job.experiment, job.protocol.with_check());
+        let data = &job.dataset.observations;
+        let experiment = &job.experiment;
+        let protocols = job.protocol.with_check();
         let matrices = job.study().matrices();
-        let (rows, classes) = (data.rows() as f64, job.labels.classes.len() as f64);
-        let (problems, learners) = (job.design.problems.len() as f64, experiment.weak.len() as f64);
+        let rows = data.rows() as f64;
+        let classes = job.labels.classes.len() as f64;
+        let problems = job.design.problems.len() as f64;
+        let learners = experiment.weak.len() as f64;
         let tested: f64 = job.design.problems.iter().map(|problem| problem.test.len() as f64).sum();
         let models = learners + experiment.ensembles.len() as f64 + 2.0;
 
@@ -103,8 +106,8 @@ pub fn of_run(jobs: &[Job], work: &Work) -> Estimate {
 pub fn of_distances<'a>(
     datasets: impl Iterator<Item = (&'a Observations, &'a [SemiMetric], usize)>,
 ) -> Estimate {
-    let (mut estimate, mut busiest) =
-        (Estimate { memory: BASE_MEMORY, ..Estimate::default() }, 0.0f64);
+    let mut estimate = Estimate { memory: BASE_MEMORY, ..Estimate::default() };
+    let mut busiest = 0.0f64;
     for (data, matrices, uncached) in datasets {
         let shape = Shape::whole(data.rows());
         let triangle = shape.bytes() as f64;

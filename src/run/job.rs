@@ -38,7 +38,8 @@ pub fn load_dataset(plan: &Plan, index: usize, needs: Needs, work: &Work) -> Res
     let settings = &plan.spec().datasets[index];
     let dataset = work.timed("read", || Dataset::load(settings, plan.folder(), needs, work));
     let dataset = dataset.map_err(|error| plan.blame(index, error))?;
-    let (title, trials) = (settings.title(), dataset.rows.len());
+    let title = settings.title();
+    let trials = dataset.rows.len();
     work.progress.note(&format!("{title}: {trials} trials, {} excluded", dataset.exclusions.len()));
     changes(&dataset).iter().for_each(|change| work.progress.note(&format!("  {change}")));
     Ok(dataset)
@@ -102,8 +103,9 @@ impl<'a> Job<'a> {
     }
 
     pub fn new(plan: &'a Plan, index: usize, purpose: Purpose, dataset: Dataset) -> Result<Self> {
-        let (spec, settings, blame) =
-            (plan.spec(), &plan.spec().datasets[index], |error| plan.blame(index, error));
+        let spec = plan.spec();
+        let settings = &plan.spec().datasets[index];
+        let blame = |error| plan.blame(index, error);
         let labels = Labels::of(&dataset.rows, settings).map_err(blame)?;
         let experiment = plan.experiment(index, &dataset)?;
         let folds = if dataset.survey.is_some() {

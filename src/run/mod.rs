@@ -35,10 +35,13 @@ pub fn run(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<Table>> {
     let jobs = Job::load_all(plan, work)?;
     let output = Output::open(out, Command::Run, plan)?;
     estimate::of_run(&jobs, work).require(work, Some(out))?;
-    let (mut all, mut main, mut chapters) = (Vec::new(), Vec::new(), Vec::new());
+    let mut all = Vec::new();
+    let mut main = Vec::new();
+    let mut chapters = Vec::new();
     for job in &jobs {
         let Job { dataset, labels, design, .. } = job;
-        let (findings, mut uncertainty) = (job.evaluate(work)?, None);
+        let findings = job.evaluate(work)?;
+        let mut uncertainty = None;
         main.push(summary::table(&findings));
         if let Some(data) = &dataset.survey {
             let model = uncertainty.insert(Uncertainty::of(
@@ -92,7 +95,8 @@ pub fn run(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<Table>> {
 }
 
 fn write_dataset(job: &Job, findings: &Findings, output: &Output) -> Result<()> {
-    let (folder, dataset) = (output::folder_of(job.settings), &job.dataset);
+    let folder = output::folder_of(job.settings);
+    let dataset = &job.dataset;
     output.csv(folder.join("scores.csv"), &summary::scores(findings))?;
     for (name, table) in [
         ("intervals", Some(insight::intervals(findings))),

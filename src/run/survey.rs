@@ -41,10 +41,8 @@ pub fn describe(
 /// What `features` writes. The item features are a survey's measures.
 pub fn write_features(data: &SurveyData, folder: &Path, output: &Output) -> Result<()> {
     let survey = &data.survey;
-    let (raw, names) = (
-        survey.item_features.select(&ITEM_FEATURES.map(str::to_owned))?,
-        survey.rows.iter().map(|row| survey.names(row)),
-    );
+    let raw = survey.item_features.select(&ITEM_FEATURES.map(str::to_owned))?;
+    let names = survey.rows.iter().map(|row| survey.names(row));
     let participants = survey.participants.iter().map(|name| [name]);
     output.write(folder.join("items.csv"), |file| {
         records::frame(file, ["participant", "item"], names.clone(), &raw)
@@ -67,7 +65,8 @@ pub fn write_findings(
     model: &Uncertainty,
     output: &Output,
 ) -> Result<()> {
-    let (survey, folder) = (&data.survey, folder_of(settings));
+    let survey = &data.survey;
+    let folder = folder_of(settings);
     let numbered = [
         tables::validation(&survey.validation),
         tables::features(survey, Domain::Spatial),

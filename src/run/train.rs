@@ -32,7 +32,8 @@ pub fn train(
     estimate::of_run(std::slice::from_ref(&job), work).require(work, None)?;
     let model = job.train(id, work)?;
     model.save(file)?;
-    let (classifier, rows) = (model.classifier(), job.dataset.observations.training_rows);
+    let classifier = model.classifier();
+    let rows = job.dataset.observations.training_rows;
     Ok(format!(
         "{}: {} with {} members, fitted on {rows} trials of {}\n",
         file.display(),
@@ -71,8 +72,8 @@ pub fn predict(model: &Path, data: &str, options: &PredictOptions, work: &Work) 
     for line in count_changes(&scored.unscored, []) {
         work.progress.note(&line.replacen("excluded", "not scored", 1));
     }
-    let (members, mut text) =
-        (model.classifier().members().filter(|_| options.explain).collect_vec(), Vec::new());
+    let members = model.classifier().members().filter(|_| options.explain).collect_vec();
+    let mut text = Vec::new();
     records::scored(&mut text, &scored, &model.classes, &members).map_err(Error::failure)?;
     String::from_utf8(text).map_err(Error::failure)
 }

@@ -58,7 +58,8 @@ impl Source {
         }
         let Ok(root) = DeTable::parse(&self.text) else { return error };
         let root = DeValue::Table(root.into_inner());
-        let (mut value, mut span) = (&root, None);
+        let mut value = &root;
+        let mut span = None;
         for key in error.key_path() {
             let by_position = || value.get(key.parse::<usize>().ok()?);
             let Some(inner) = value.get(key.as_str()).or_else(by_position) else { break };

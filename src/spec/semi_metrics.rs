@@ -172,8 +172,8 @@ impl SemiMetricSet {
         }
         let mut fitting = self.added.clone();
         if let Some(file) = &self.matrix {
-            let (path, ids) =
-                (folder.join(file), dataset.rows.iter().map(|row| &*row.id).collect_vec());
+            let path = folder.join(file);
+            let ids = dataset.rows.iter().map(|row| &*row.id).collect_vec();
             let id_file = self.ids.as_ref().map(|ids| folder.join(ids));
             let triangle = data::square::read(&path, id_file.as_deref(), &ids)
                 .map_err(|error| error.key("matrix"))?;

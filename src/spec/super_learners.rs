@@ -104,7 +104,8 @@ impl SuperLearnerSettings {
     pub fn check(&self) -> Result<()> {
         use SuperLearnerKind::*;
         check_name(self.name.as_deref())?;
-        let (kind, measures) = (self.kind, &self.measures);
+        let kind = self.kind;
+        let measures = &self.measures;
         require(
             !measures.is_empty() && measures.iter().all_unique(),
             "measures",

@@ -52,10 +52,12 @@ pub struct Dealings<'a> {
 
 /// The dealings with each of a log's `items`.
 pub fn dealings<'a>(interactions: &[Interaction<'a>], items: usize) -> Vec<Dealings<'a>> {
-    let (mut all, mut last_answered) = (vec![Dealings::default(); items], None);
+    let mut all = vec![Dealings::default(); items];
+    let mut last_answered = None;
     for interaction in interactions {
         let own = &mut all[interaction.item];
-        let (was_answered, changes) = (!own.answers.is_empty(), own.changes.len());
+        let was_answered = !own.answers.is_empty();
+        let changes = own.changes.len();
         for answer in interaction.answers() {
             if own.answers.last().is_some_and(|last| last.option != answer.option) {
                 own.changes.push((answer.time, last_answered != Some(interaction.item)));
@@ -89,7 +91,8 @@ impl Dealings<'_> {
         let turns = |visit: &Visit| {
             sign_changes(visit.rows.windows(2).map(|step| step[1].at[0] - step[0].at[0]))
         };
-        let (first, last) = (self.answers.first(), self.answers.last());
+        let first = self.answers.first();
+        let last = self.answers.last();
         let pause = |answer: &Event| {
             let earlier = moves.partition_point(|&time| time <= answer.time);
             Some((answer.time - moves[..earlier].last()?) / 1000.0)
@@ -161,7 +164,8 @@ impl Dealings<'_> {
     pub fn curve(&self) -> Curve {
         let level = median(self.visits.iter().flat_map(|visit| visit.rows).map(|row| row.at[1]))
             .unwrap_or(0.0);
-        let (mut curve, mut elapsed) = (Curve::empty(2), 0.0);
+        let mut curve = Curve::empty(2);
+        let mut elapsed = 0.0;
         for visit in &self.visits {
             for row in visit
                 .rows

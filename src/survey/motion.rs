@@ -46,7 +46,8 @@ impl Motion {
         let is_pause = |a: &Event, b: &Event| b.time - a.time >= thresholds.pause_ms;
         let pauses = moves.iter().tuple_windows().filter(|(a, b)| is_pause(a, b));
         motion.pauses = pauses.map(|(a, b)| (b.time - a.time) / 1000.0).collect();
-        let (mut samples, mut seconds) = (0.0, 0.0);
+        let mut samples = 0.0;
+        let mut seconds = 0.0;
         for stroke in moves.chunk_by(|a, b| a.page == b.page && !is_pause(a, b)) {
             let (times, points): (Vec<f64>, Vec<Point>) = stroke
                 .iter()
@@ -70,9 +71,11 @@ impl Motion {
 
     /// One page's path, as a spline in arc length.
     fn add_path(&mut self, moves: &[&Event]) {
-        let (mut knots, mut points) = (vec![0.0], vec![moves[0].at]);
+        let mut knots = vec![0.0];
+        let mut points = vec![moves[0].at];
         for event in moves {
-            let (before, at) = (knots[knots.len() - 1], points[points.len() - 1]);
+            let before = knots[knots.len() - 1];
+            let at = points[points.len() - 1];
             if before + distance(at, event.at) > before {
                 knots.push(before + distance(at, event.at));
                 points.push(event.at);
@@ -80,9 +83,11 @@ impl Motion {
         }
         let [_, .., length] = knots[..] else { return };
         let step = length / (knots.len() - 1) as f64;
-        let (mut compass, mut previous) = (Compass::default(), None);
+        let mut compass = Compass::default();
+        let mut previous = None;
         for sample in resample(&knots, &points, step) {
-            let ([dx, dy], [ddx, ddy]) = (sample.slope, sample.bend);
+            let [dx, dy] = sample.slope;
+            let [ddx, ddy] = sample.bend;
             let squared_speed = dx * dx + dy * dy;
             let curvature = (dx * ddy - dy * ddx).abs() / (squared_speed * squared_speed.sqrt());
             self.curvature.extend([curvature]);
@@ -102,9 +107,12 @@ impl Motion {
         self.strokes += 1;
         self.stroke_length.extend([length]);
         self.straightness.extend([distance(points[0], points[points.len() - 1]) / length]);
-        let (mut compass, mut speeds, mut headings) = (Compass::default(), Vec::new(), Vec::new());
+        let mut compass = Compass::default();
+        let mut speeds = Vec::new();
+        let mut headings = Vec::new();
         for (from, to) in resample(times, points, step).map(|sample| sample.at).tuple_windows() {
-            let (across, down) = ((to[0] - from[0]) / step, (to[1] - from[1]) / step);
+            let across = (to[0] - from[0]) / step;
+            let down = (to[1] - from[1]) / step;
             self.horizontal_velocity.extend([across.abs()]);
             self.vertical_velocity.extend([down.abs()]);
             speeds.push(distance(from, to) / step);

@@ -47,7 +47,10 @@ impl Verdicts {
         let labels: BTreeMap<_, _> =
             tallies.clone().map(|(key, tally)| (key.clone(), label(tally))).collect();
 
-        let (mut pairs, mut split_pairs, mut disagreement, mut totals) = (0.0, 0.0, 0.0, [0.0; 2]);
+        let mut pairs = 0.0;
+        let mut split_pairs = 0.0;
+        let mut disagreement = 0.0;
+        let mut totals = [0.0; 2];
         for [no, yes] in tallies
             .map(|(_, tally)| tally.map(|count| count as f64))
             .filter(|[no, yes]| no + yes > 1.0)

@@ -93,7 +93,8 @@ fn analyse(
     let times = |action| {
         log.events.iter().filter(move |event| event.action == action).map(|event| event.time)
     };
-    let (moves, visits) = (times(Action::Move).collect_vec(), visits(&log.events, thresholds));
+    let moves = times(Action::Move).collect_vec();
+    let visits = visits(&log.events, thresholds);
     match () {
         () if (moves.len() as f64)
             < thresholds.moves_per_press * times(Action::Press).count() as f64 =>
@@ -113,7 +114,8 @@ fn analyse(
         .enumerate()
         .for_each(|(rank, &item)| ranks[item] = listed[item].unwrap_or(rank));
     let item = |item: usize| {
-        let (name, own): (_, &Dealings) = (&log.items.all[item], &dealings[item]);
+        let name = &log.items.all[item];
+        let own: &Dealings = &dealings[item];
         Item {
             name: name.clone(),
             is_answered: !own.answers.is_empty(),

@@ -18,16 +18,19 @@ pub fn resample<'a>(
     points: &'a [Point],
     step: f64,
 ) -> impl Iterator<Item = Sample> + 'a {
-    let (bends, last) = (second_derivatives(knots, points), knots.len() - 1);
+    let bends = second_derivatives(knots, points);
+    let last = knots.len() - 1;
     let mut piece = 0;
     (0..=((knots[last] - knots[0]) / step + 1e-9) as usize).map(move |sample| {
         let place = knots[0] + sample as f64 * step;
         while piece + 1 < last && knots[piece + 1] <= place {
             piece += 1;
         }
-        let (width, offset) = (knots[piece + 1] - knots[piece], place - knots[piece]);
+        let width = knots[piece + 1] - knots[piece];
+        let offset = place - knots[piece];
         let [x, y] = [0, 1].map(|axis| {
-            let (bend, next_bend) = (bends[piece][axis], bends[piece + 1][axis]);
+            let bend = bends[piece][axis];
+            let next_bend = bends[piece + 1][axis];
             let slope = (points[piece + 1][axis] - points[piece][axis]) / width
                 - width * (2.0 * bend + next_bend) / 6.0;
             let twist = (next_bend - bend) / width;
@@ -54,9 +57,11 @@ fn second_derivatives(knots: &[f64], points: &[Point]) -> Vec<Point> {
         2 => return vec![kink(1).map(|kink| kink / (3.0 * (width(0) + width(1)))); 3],
         _ => {}
     }
-    let (mut bends, mut uppers) = (vec![[0.0; 2]; last + 1], vec![0.0; last + 1]);
+    let mut bends = vec![[0.0; 2]; last + 1];
+    let mut uppers = vec![0.0; last + 1];
     for knot in 1..last {
-        let (before, after) = (width(knot - 1), width(knot));
+        let before = width(knot - 1);
+        let after = width(knot);
         // At either end, the outermost unknown has been put in terms of the next two.
         let (lower, middle, upper) = match knot {
             1 => (0.0, (before + after) * (2.0 + before / after), after - before * before / after),
@@ -65,7 +70,8 @@ fn second_derivatives(knots: &[f64], points: &[Point]) -> Vec<Point> {
             }
             _ => (before, 2.0 * (before + after), after),
         };
-        let (pivot, kink) = (middle - lower * uppers[knot - 1], kink(knot));
+        let pivot = middle - lower * uppers[knot - 1];
+        let kink = kink(knot);
         uppers[knot] = upper / pivot;
         bends[knot] = [0, 1].map(|axis| (kink[axis] - lower * bends[knot - 1][axis]) / pivot);
     }

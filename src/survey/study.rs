@@ -82,7 +82,8 @@ impl Survey {
     ) -> Result<Self> {
         all.sort_by(|a, b| crate::data::natural_order(&a.participant, &b.participant));
         let validation = Validation::of(&all);
-        let (mut analysed, mut set_aside) = (Vec::new(), Vec::new());
+        let mut analysed = Vec::new();
+        let mut set_aside = Vec::new();
         for Respondent { participant, analysis, .. } in all {
             match analysis {
                 Ok(analysis) => analysed.push((participant, analysis)),
@@ -166,8 +167,8 @@ fn share_options(
 fn item_table(analyses: Vec<Analysis>, names: &[String]) -> (Vec<ItemRow>, Frame) {
     let positions: BTreeMap<&str, usize> = names.iter().map(String::as_str).zip(0..).collect();
     let count = analyses.iter().map(|analysis| analysis.items.len()).sum();
-    let (mut rows, mut values) =
-        (Vec::with_capacity(count), Array2::zeros((count, 2 * ITEM_FEATURES.len())));
+    let mut rows = Vec::with_capacity(count);
+    let mut values = Array2::zeros((count, 2 * ITEM_FEATURES.len()));
     for (participant, Analysis { items, .. }) in analyses.into_iter().enumerate() {
         let mut own = values.slice_mut(s![rows.len()..rows.len() + items.len(), ..]);
         for feature in 0..ITEM_FEATURES.len() {

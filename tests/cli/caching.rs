@@ -18,7 +18,8 @@ fn threads_simd_and_the_working_folder_change_no_byte() {
     sandbox.ok("distances");
     let levels = curvestack::simd::levels().into_iter().map(|(name, _)| ["--simd", name]);
     for [option, value] in levels.chain([["--threads", "1"], ["--threads", "7"]]) {
-        let (spec, out) = (sandbox.path("spec.toml"), sandbox.path(value));
+        let spec = sandbox.path("spec.toml");
+        let out = sandbox.path(value);
         for command in ["run", "distances"] {
             let arguments =
                 [command, spec.to_str().unwrap(), option, value, "--out", out.to_str().unwrap()];
@@ -41,7 +42,8 @@ fn a_warm_or_damaged_cache_changes_no_byte() {
 
     let mut previous = Vec::new();
     for (position, (path, mut bytes)) in sandbox.files("cache").into_iter().enumerate() {
-        let (middle, whole) = (bytes.len() / 2, bytes.clone());
+        let middle = bytes.len() / 2;
+        let whole = bytes.clone();
         match position % 5 {
             0 => bytes.truncate(middle),
             1 => bytes[middle] ^= 1,

@@ -24,8 +24,8 @@ struct Server(Child, String);
 
 impl Server {
     fn start(mut command: Command) -> Self {
-        let (mut child, mut line) =
-            (command.stderr(Stdio::piped()).spawn().unwrap(), String::new());
+        let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
+        let mut line = String::new();
         BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
         Self(
             child,
@@ -170,7 +170,8 @@ fn every_acknowledged_event_survives_a_kill() {
 
 #[test]
 fn a_full_disk_is_an_error_to_retry() {
-    let (sandbox, mut capped) = (Sandbox::empty(), Command::new("sh"));
+    let sandbox = Sandbox::empty();
+    let mut capped = Command::new("sh");
     capped
         .current_dir(sandbox.path(""))
         .args([
@@ -209,7 +210,8 @@ fn an_erased_participant_leaves_no_trace_and_cannot_come_back() {
 
 #[test]
 fn a_database_of_format_one_opens_and_other_files_are_left_alone() {
-    let (sandbox, stored) = (Sandbox::empty(), include_bytes!("../fixtures/format-1.db"));
+    let sandbox = Sandbox::empty();
+    let stored = include_bytes!("../fixtures/format-1.db");
     sandbox.write("events.db", stored);
     assert_mentions(
         &sandbox.succeed(&["export", "events.db"]).out,

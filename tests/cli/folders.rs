@@ -12,7 +12,8 @@ fn study() -> Sandbox {
 #[test]
 fn only_what_curvestack_wrote_is_replaced() {
     for (file, out) in [("table2.tex", "."), ("run.json", "."), ("d/scores.csv", "out")] {
-        let (sandbox, path) = (study(), format!("{out}/{file}"));
+        let sandbox = study();
+        let path = format!("{out}/{file}");
         sandbox.write(&path, "mine");
         let answer = sandbox.call(&["run", "spec.toml", "--out", out]);
         assert!(answer.status == 2 && answer.err.contains(file), "{answer:?}");
@@ -45,7 +46,8 @@ fn an_input_is_never_replaced_or_removed() {
 #[test]
 fn a_rerun_removes_its_stale_files_and_keeps_all_others() {
     for (out, has_record) in [("out", true), (".", true), ("out", false)] {
-        let (sandbox, path) = (study(), |file: &str| format!("{out}/{file}"));
+        let sandbox = study();
+        let path = |file: &str| format!("{out}/{file}");
         let spec = sandbox.read("spec.toml");
         sandbox.write("spec.toml", format!("permutations = 2\n{spec}"));
         sandbox.succeed(&["run", "spec.toml", "--out", out]);
@@ -94,8 +96,8 @@ fn a_run_that_is_killed_at_its_first_change_leaves_whole_results() {
     let watched = || fs::read(sandbox.path("out/d/scores.csv")).ok();
     for spec in specs.iter().cycle().take(20) {
         sandbox.write("spec.toml", spec);
-        let (before, mut command) =
-            (watched(), sandbox.command(&["run", "spec.toml", "--out", "out"]));
+        let before = watched();
+        let mut command = sandbox.command(&["run", "spec.toml", "--out", "out"]);
         let mut run = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         while watched() == before && run.try_wait().unwrap().is_none() {}
         run.kill().unwrap();

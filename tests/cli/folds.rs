@@ -96,7 +96,8 @@ fn nothing_is_learnt_from_a_copy_of_a_test_trial() {
 #[test]
 fn pointers_that_never_move_or_only_jump_are_no_copies() {
     let plain = iproduct!(0..15, 0..10).map(|(who, sample)| {
-        let (time, jump) = (16 * sample, 300 * (sample / 9));
+        let time = 16 * sample;
+        let jump = 300 * (sample / 9);
         format!("p{who},still,easy,0,{time},5,5\np{who},jump,hard,0,{time},0,{jump}\n")
     });
     let sandbox = Sandbox::new(&format!("{DATASET}{QUICK}"), trials() + &plain.collect::<String>());

@@ -53,7 +53,8 @@ fn fuzz(keys: &str, sample: &str) {
         sandbox.path("spec.toml"),
     )
     .unwrap();
-    let (settings, work) = (&plan.spec().datasets[0], Work::default());
+    let settings = &plan.spec().datasets[0];
+    let work = Work::default();
     let is_read = |bytes: &[u8]| {
         sandbox.write("data.csv", bytes);
         let outcome = match settings.kind {
@@ -83,13 +84,12 @@ fn fuzz(keys: &str, sample: &str) {
     );
     let start = Instant::now();
     for case in (0..).take_while(|&case| case < 400 || start.elapsed() < duration) {
-        let (mut rng, mut bytes) = (rng(case), sample.as_bytes().to_vec());
+        let mut rng = rng(case);
+        let mut bytes = sample.as_bytes().to_vec();
         for _ in 0..rng.gen_range(1..6) {
             let from = rng.gen_range(0..=bytes.len());
-            let (near, far) = (
-                rng.gen_range(from..=bytes.len().min(from + 6)),
-                rng.gen_range(from..=bytes.len()),
-            );
+            let near = rng.gen_range(from..=bytes.len().min(from + 6));
+            let far = rng.gen_range(from..=bytes.len());
             let (end, replacement) = match rng.gen_range(0..8) {
                 0 => (far, Vec::new()),
                 1 => (from, bytes[from..far].to_vec()),
@@ -142,10 +142,8 @@ fn jspsych_records() {
 #[test]
 fn survey_logs() {
     let line = |n: u64| {
-        let (event, element) = (
-            [0, 0, 0, 1, 4][n as usize % 5],
-            ["javatbdq1", "answerq1-A1", "answerq2-A3", "-1"][n as usize / 3 % 4],
-        );
+        let event = [0, 0, 0, 1, 4][n as usize % 5];
+        let element = ["javatbdq1", "answerq1-A1", "answerq2-A3", "-1"][n as usize / 3 % 4];
         format!(
             "{n}\t{event}\t{element}\t0\t0\t{}\t{}\t0\tfalse\tfalse\tfalse\t{}\n",
             n * n % 17,

@@ -37,7 +37,8 @@ fn flipping_one_fold_s_labels_moves_none_of_its_predictions() {
         rows.iter_mut().for_each(|row| drop(row.remove("truth")));
         rows.into_iter().partition::<Vec<_>, _>(|row| row["fold"] == "1")
     };
-    let ((fold, others), (flipped_fold, flipped_others)) = (predictions(false), predictions(true));
+    let (fold, others) = predictions(false);
+    let (flipped_fold, flipped_others) = predictions(true);
     assert_eq!(fold.len(), 40 * 34);
     assert!(fold == flipped_fold);
     assert!(others != flipped_others);

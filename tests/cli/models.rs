@@ -119,16 +119,14 @@ fn a_model_of_each_released_format_predicts_what_it_did() {
 
 #[test]
 fn the_uncertainty_model_predicts_the_items_that_a_run_scores() {
-    let (mut log, mut ratings) = (
-        "participant,type,t,x,y,item,option\n".to_owned(),
-        "participant,item,rater,rating\n".to_owned(),
-    );
+    let mut log = "participant,type,t,x,y,item,option\n".to_owned();
+    let mut ratings = "participant,item,rater,rating\n".to_owned();
     for (who, item) in itertools::iproduct!(0..12, 0..6) {
         let is_unsure = (who + item) % 3 == 0;
         let moves = 5 + (who * item) % 7 + 6 * usize::from(is_unsure);
         for step in 0..=moves {
-            let (kind, x) =
-                (if step == moves { "press" } else { "move" }, 20 * step + step % 3 * who);
+            let kind = if step == moves { "press" } else { "move" };
+            let x = 20 * step + step % 3 * who;
             log += &format!(
                 "p{who},{kind},{},{x},{},q{item},{}\n",
                 2000 * item + 50 * step,
@@ -145,8 +143,8 @@ fn the_uncertainty_model_predicts_the_items_that_a_run_scores() {
     sandbox.write("ratings.csv", ratings);
     sandbox.ok("run");
     train(&sandbox, "uncertainty");
-    let (predicted, scored) =
-        (predict(&sandbox, &["data.csv"]), sandbox.csv("out/d/uncertainty.csv"));
+    let predicted = predict(&sandbox, &["data.csv"]);
+    let scored = sandbox.csv("out/d/uncertainty.csv");
     assert_eq!((predicted.len(), scored.len()), (72, 72));
     for row in &scored {
         let own = find(&predicted, "id", &format!("{}/{}", row["participant"], row["item"]));

@@ -26,7 +26,8 @@ fn a_default_model_scores_each_trial_alone_unless_asked_otherwise() {
     let sandbox = study("");
     sandbox.ok("run");
     train(&sandbox, "selected");
-    let (alone, within) = (sandbox.predictions("selected-alone"), sandbox.predictions("selected"));
+    let alone = sandbox.predictions("selected-alone");
+    let within = sandbox.predictions("selected");
     assert_same_chances(
         &predict(&sandbox, &["new.csv", "--within-participant"]),
         &within,
@@ -79,7 +80,8 @@ fn data_in_another_unit_is_refused_until_the_unit_is_stated() {
         sandbox.write(file, scaled(&sandbox.read(file), 2, 0.001));
     }
     train(&sandbox, "selected");
-    let (new, right) = (sandbox.read("new.csv"), predict(&sandbox, &["new.csv"]));
+    let right = predict(&sandbox, &["new.csv"]);
+    let new = sandbox.read("new.csv");
     for (data, column, remedy) in [
         (in_milliseconds, "`t`", ["--time-unit", "ms"]),
         (scaled(&new, 1, 1.0 / 1024.0), "`x`", ["--scale", "x=1024"]),

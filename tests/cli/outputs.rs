@@ -61,8 +61,8 @@ fn verify_lists_what_moved_and_changes_nothing() {
         sandbox.read("out/d/scores.csv").replace("baseline,0.625", "baseline,0.6"),
     );
     sandbox.write("out/table2.md", "edited");
-    let (before, answer) =
-        (sandbox.files("out"), sandbox.call(&["verify", "spec.toml", "--out", "out"]));
+    let before = sandbox.files("out");
+    let answer = sandbox.call(&["verify", "spec.toml", "--out", "out"]);
     assert_eq!(
         (answer.status, answer.out.as_str()),
         (1, "d/scores.csv: majority accuracy moved from 0.6 to 0.625\ntable2.md: differs\n")

@@ -131,11 +131,13 @@ fn selected_uses_the_covariates_that_its_baseline_does() {
 #[test]
 fn where_people_differ_in_pace_neither_selected_nor_its_baseline_lags() {
     // Hard trials take a third longer, and one person is up to 20 times as slow as another.
-    let (mut text, mut rng) = ("who,trial,label,t,x,y\n".to_owned(), rng(3));
+    let mut text = "who,trial,label,t,x,y\n".to_owned();
+    let mut rng = rng(3);
     for (who, trial) in itertools::iproduct!(0..20, 0..8) {
         let pace = f64::from(who + 1) * (3.0 + f64::from(trial % 2)) * rng.gen_range(0.93..1.07);
         for sample in 0..15 {
-            let (time, x) = (pace * f64::from(sample), rng.gen_range(0..40));
+            let time = pace * f64::from(sample);
+            let x = rng.gen_range(0..40);
             text += &format!("p{who},{trial},{},{time},{x},{}\n", trial % 2, 20 * sample);
         }
     }

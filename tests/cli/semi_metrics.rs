@@ -12,7 +12,8 @@ fn waves(models: &str) -> Sandbox {
         .flat_map(|channel| (0..61).map(move |step| format!("{channel}_{step}")))
         .join(",");
     let row = |(nth, class): (u8, u8)| {
-        let (r, times) = (f64::from(nth), (0..61).map(|step| f64::from(step) / 60.0));
+        let r = f64::from(nth);
+        let times = (0..61).map(|step| f64::from(step) / 60.0);
         let x = times.clone().map(|t| 3.0 * (5.0 * t.powf(1.0 + 0.3 * r)).sin() + r * t);
         format!(
             "{class},{},{}\n",
@@ -133,7 +134,8 @@ fn shapelets_and_the_dictionary_find_a_pattern_wherever_it_is_and_in_any_unit() 
     let mut rng = rng(3);
     // The second channel is loud noise. The first has a short ramp, which rises or falls.
     let case = |row: usize| {
-        let (start, rises) = (rng.gen_range(5..100), row.is_multiple_of(2));
+        let start = rng.gen_range(5..100);
+        let rises = row.is_multiple_of(2);
         let ramp = |step: i32| match step - start {
             at @ 0..12 => f64::from(if rises { at } else { 11 - at }),
             _ => 0.0,
@@ -152,7 +154,8 @@ fn shapelets_and_the_dictionary_find_a_pattern_wherever_it_is_and_in_any_unit() 
 fn a_given_matrix_scores_as_the_semi_metric_that_made_it() {
     let sandbox = Sandbox::new(&format!("{DATASET}{SMALL}"), trials());
     sandbox.succeed(&["distances", "spec.toml", "--out", "made"]);
-    let (square, ids) = (sandbox.matrix("made/d/dtw.d0.npy"), sandbox.read("made/d/ids.txt"));
+    let square = sandbox.matrix("made/d/dtw.d0.npy");
+    let ids = sandbox.read("made/d/ids.txt");
     let rows = ids.lines().enumerate().collect_vec().into_iter().rev().collect_vec();
     let row = |&(a, id): &(usize, &str)| {
         format!("{id},{}\n", rows.iter().map(|&(b, _)| square[[a, b]]).join(","))

@@ -74,14 +74,17 @@ pub fn rng(seed: u64) -> ChaCha8Rng {
 /// Random walks in the long layout: 8 trials for each participant, whose fold is their number
 /// modulo 3. `class` gives each trial's label and how far its path bows.
 pub fn trials_with(participants: usize, class: impl Fn(usize, usize) -> (String, f64)) -> String {
-    let (mut text, mut rng) = ("who,trial,label,fold,t,x,y\n".to_owned(), rng(7));
+    let mut text = "who,trial,label,fold,t,x,y\n".to_owned();
+    let mut rng = rng(7);
     for (who, trial) in itertools::iproduct!(0..participants, 0..8) {
-        let ((label, bow), samples) = (class(who, trial), rng.gen_range(12..20u32));
+        let (label, bow) = class(who, trial);
+        let samples = rng.gen_range(12..20u32);
         let mut drift = 0.0;
         for sample in 0..samples {
             let share = f64::from(sample) / f64::from(samples - 1);
             drift += rng.gen_range(-8.0..8.0f64);
-            let (x, y) = ((drift + bow * share * (1.0 - share)).round(), (300.0 * share).round());
+            let x = (drift + bow * share * (1.0 - share)).round();
+            let y = (300.0 * share).round();
             writeln!(text, "p{who},{trial},{label},{},{},{x},{y}", who % 3, 16 * sample).unwrap();
         }
     }
@@ -230,7 +233,8 @@ impl Sandbox {
     /// Checks that two folders hold the same bytes.
     #[track_caller]
     pub fn assert_same(&self, folder: &str, other: &str) {
-        let (files, others) = (self.files(folder), self.files(other));
+        let files = self.files(folder);
+        let others = self.files(other);
         assert!(
             !files.is_empty() && files.keys().eq(others.keys()),
             "{folder} and {other} hold other files"

@@ -27,7 +27,8 @@ impl Script {
         [x, y]: [f64; 2],
     ) -> &mut Self {
         self.time += wait;
-        let (counter, time) = (self.lines.len() + 1, EPOCH + self.time);
+        let counter = self.lines.len() + 1;
+        let time = EPOCH + self.time;
         let element = match (item, option) {
             (0, _) => "-1".to_owned(),
             (_, 0) => format!("javatbdq{item}"),
@@ -102,7 +103,8 @@ fn a_circle_has_its_curvature_and_angular_velocity() {
             .map(|step| f64::from(step) * TAU / 200.0)
             .map(|a| [200.0 * a.cos(), 200.0 * a.sin()]),
     );
-    let (speed, rate) = (100.0 * TAU, TAU / 2.0);
+    let speed = 100.0 * TAU;
+    let rate = TAU / 2.0;
     assert_features(
         "",
         &circle,
@@ -250,13 +252,12 @@ fn three_items() -> Script {
 
 #[test]
 fn each_correction_is_made_and_counted() {
-    let (clean, lines) = (three_items(), three_items().lines);
+    let clean = three_items();
+    let lines = three_items().lines;
     let numbered =
         |counter: usize, line: &str| format!("{counter}\t{}", line.split_once('\t').unwrap().1);
-    let (mut faulty, nan) = (
-        lines.clone(),
-        format!("0\t0\t-1\tNaN\tNaN\tNaN\tNaN\t0\tfalse\tfalse\tfalse\t{}", EPOCH + 130),
-    );
+    let mut faulty = lines.clone();
+    let nan = format!("0\t0\t-1\tNaN\tNaN\tNaN\tNaN\t0\tfalse\tfalse\tfalse\t{}", EPOCH + 130);
     faulty.splice(
         1..1,
         [lines[0].replace("000120", "000125"), nan, lines[1].replace("\t100\t", "\t77\t")],
@@ -370,7 +371,8 @@ fn an_ip_address_reaches_no_output() {
 /// forth; the raters see that, but for a few.
 fn rated_survey(wavers: fn(usize) -> bool) -> Sandbox {
     use rand::Rng;
-    let (sandbox, mut rng) = (Sandbox::new(&format!("{SPEC}ratings = 'data.csv'"), ""), rng(3));
+    let sandbox = Sandbox::new(&format!("{SPEC}ratings = 'data.csv'"), "");
+    let mut rng = rng(3);
     let mut ratings = "participant,item,rater,rating\nnobody,q1,a,certain\n".to_owned();
     for who in 0..4 {
         let mut script = Script::default();

@@ -62,8 +62,9 @@ impl Entry {
 
     /// The rectangle, if this event tells where an item or an option stands.
     pub fn rectangle(&self) -> Option<Rectangle> {
-        let ([item, option, _], x, y) =
-            (self.texts(), self.x.filter(|_| self.kind == "rectangle")?, self.y?);
+        let [item, option, _] = self.texts();
+        let x = self.x.filter(|_| self.kind == "rectangle")?;
+        let y = self.y?;
         Some(Rectangle {
             item: item.to_owned(),
             option: option.to_owned(),

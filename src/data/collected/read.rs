@@ -98,7 +98,8 @@ pub fn logs<T>(files: &[PathBuf], analyse: impl Fn(Log) -> T) -> Result<Vec<T>> 
 
 /// Puts the visits on one clock, on which none begins before the last has ended.
 fn log(participant: &str, visits: &[Visit]) -> Log {
-    let (mut rows, mut end) = (Rows::of(participant), 0.0f64);
+    let mut rows = Rows::of(participant);
+    let mut end = 0.0f64;
     for Visit { name, began, entries, .. } in visits {
         let start = began.zip(visits[0].began).map_or(end, |(own, first)| end.max(own - first));
         rows.lose(entries.last().map_or(0, |last| last.n as usize + 1 - entries.len()));

@@ -101,7 +101,8 @@ impl Participant<'_> {
 
     fn read(&self) -> (Log, Vec<Damage>) {
         let mut log = Log { participant: self.name.clone(), ..Log::default() };
-        let (mut files, mut damage) = (Vec::new(), Vec::new());
+        let mut files = Vec::new();
+        let mut damage = Vec::new();
         for (path, rest) in &self.files {
             let file = format!("{}{rest}", self.name);
             let (lines, reason) = read_file(path, &mut log);
@@ -116,7 +117,9 @@ impl Participant<'_> {
         files.sort_by(|a, b| a[0].event.time.total_cmp(&b[0].event.time));
         log.corrections.concatenated_files = files.len().saturating_sub(1);
 
-        let (mut recorder, mut page, mut previous) = (Recorder::new(log), 0, 0);
+        let mut recorder = Recorder::new(log);
+        let mut page = 0;
+        let mut previous = 0;
         for lines in files {
             page += u32::from(lines[0].counter.is_none());
             for Line { counter, action, event } in lines {
@@ -140,7 +143,9 @@ impl Participant<'_> {
 
 /// The lines that can be used, and what is wrong with the file, if anything.
 fn read_file(path: &std::path::Path, log: &mut Log) -> (Vec<Line>, Option<String>) {
-    let (mut lines, mut bad, mut first_fault) = (Vec::new(), 0, String::new());
+    let mut lines = Vec::new();
+    let mut bad = 0;
+    let mut first_fault = String::new();
     let outcome = each_line(path, None, |text, number| {
         if let Err(fault) = parse(text, log, &mut lines) {
             bad += 1;
@@ -184,7 +189,8 @@ fn parse(mut text: &str, log: &mut Log, lines: &mut Vec<Line>) -> Result<()> {
             .ok_or(Error::input("a position is not a number")),
     };
     while !text.is_empty() && !text.starts_with('#') {
-        let (mut fields, mut count) = ([""; FIELDS + 1], 0);
+        let mut fields = [""; FIELDS + 1];
+        let mut count = 0;
         while count < FIELDS - 1 || !starts_with_timestamp(text) {
             let end = text.bytes().position(|byte| byte == b'\t').filter(|_| count < FIELDS);
             let end = end.ok_or_else(|| {

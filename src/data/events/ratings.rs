@@ -21,7 +21,8 @@ pub type Ratings = BTreeMap<(String, String), BTreeMap<String, Option<bool>>>;
 /// Reads ratings. `like` gives the encoding.
 pub fn read(files: &[PathBuf], like: &Request) -> Result<Ratings> {
     let columns = COLUMNS.map(|name| Column { key: "ratings", name: name.to_owned() });
-    let (request, mut ratings) = (like.only(columns.to_vec()), Ratings::new());
+    let request = like.only(columns.to_vec());
+    let mut ratings = Ratings::new();
     for file in files {
         let mut table = Table::open(file, &request)?;
         let positions: Vec<usize> =

@@ -95,7 +95,8 @@ impl Rows {
         for (_, Event { time, page, .. }) in
             self.rows.iter().filter(|(_, event)| !event.time.is_nan())
         {
-            let (span, latest) = (&mut spans[*page as usize], &mut latest[*page as usize]);
+            let span = &mut spans[*page as usize];
+            let latest = &mut latest[*page as usize];
             self.log.corrections.reordered_lines += usize::from(time < latest);
             (*span, *latest) = ((span.0.min(*time), span.1.max(*time)), *time);
         }
@@ -148,15 +149,17 @@ pub fn read<T: Send>(
             limits::EVENTS.check(rows_left[number]).map_err(|error| error.at(&table.row.place))?;
         }
     }
-    let (mut open, mut whole, mut analysed) =
-        (HashMap::<u32, Rows>::new(), Vec::<Rows>::new(), Vec::new());
+    let mut open = HashMap::<u32, Rows>::new();
+    let mut whole = Vec::<Rows>::new();
+    let mut analysed = Vec::new();
     let mut flush = |whole: &mut Vec<Rows>| {
         analysed.par_extend(whole.par_drain(..).map(|rows| analyse(rows.into_log())))
     };
     for file in files {
         let mut table = Table::open(file, request)?;
         let (time, position) = request.sample_columns(&table)?;
-        let (participant, texts) = (table.find(&columns.participant)?, columns.find_texts(&table)?);
+        let participant = table.find(&columns.participant)?;
+        let texts = columns.find_texts(&table)?;
         while table.advance()? {
             let Table { row, numbers, .. } = &mut table;
             let mut values = || {

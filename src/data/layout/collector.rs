@@ -14,10 +14,9 @@ use crate::data::table::Table;
 use crate::data::{Curve, Trials, limits};
 
 pub fn read(path: &Path, request: &Request) -> Result<Trials> {
-    let (mut records, mut pages) = (
-        vec![StringRecord::from(vec!["participant", "page", "window_width", "window_height"])],
-        Vec::new(),
-    );
+    let mut records =
+        vec![StringRecord::from(vec!["participant", "page", "window_width", "window_height"])];
+    let mut pages = Vec::new();
     let mut budget = limits::Budget::default();
     each_participant(path, |participant, visits| {
         let by_page = visits.iter().into_group_map_by(|visit| visit.page.as_str());

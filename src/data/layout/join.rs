@@ -59,11 +59,10 @@ impl Lookup {
         let find_in = |table: &Table, columns: &mut dyn Iterator<Item = &Column>| {
             columns.map(|c| table.find(c)).collect::<Result<Vec<_>>>()
         };
-        let (keys, its_keys) = (
-            find_in(table, &mut links.iter().copied())?,
-            find_in(&second, &mut links.iter().copied())?,
-        );
-        let (lent, mut rows) = (find_in(&second, &mut lacking.iter())?, HashMap::new());
+        let keys = find_in(table, &mut links.iter().copied())?;
+        let its_keys = find_in(&second, &mut links.iter().copied())?;
+        let lent = find_in(&second, &mut lacking.iter())?;
+        let mut rows = HashMap::new();
         let is_number =
             |column: &Column| request.numbers.iter().any(|number| number.name == column.name);
         while second.advance()? {
@@ -74,8 +73,8 @@ impl Lookup {
             let values = lacking.iter().zip(&lent).map(|(column, &at)| {
                 plain(column, row.cell(at)).map_or(row.cell(at).to_owned(), |n| n.to_string())
             });
-            let (key, values): (Vec<String>, Vec<String>) =
-                (its_keys.iter().map(|&at| row.cell(at).to_owned()).collect(), values.collect());
+            let key: Vec<String> = its_keys.iter().map(|&at| row.cell(at).to_owned()).collect();
+            let values: Vec<String> = values.collect();
             if *rows.entry(key.clone()).or_insert_with(|| values.clone()) != values {
                 let error = Error::input(format!(
                     "{} stands on an earlier row with other values",

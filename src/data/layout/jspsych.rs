@@ -22,12 +22,13 @@ struct Sample {
 }
 
 pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
-    let (samples, targets) = (table.find_own(SAMPLES)?, table.find_own(TARGETS).ok());
+    let samples = table.find_own(SAMPLES)?;
+    let targets = table.find_own(TARGETS).ok();
     let mut all = Collection::new(&mut table, request)?;
     while table.advance()? {
         let trial = all.push(&mut table, |table| {
-            let (samples, mut curve) =
-                (parse::<Vec<Sample>>(table.row.cell(samples), SAMPLES)?, Curve::empty(2));
+            let samples = parse::<Vec<Sample>>(table.row.cell(samples), SAMPLES)?;
+            let mut curve = Curve::empty(2);
             limits::SAMPLES.check(samples.len())?;
             for Sample { t, x, y } in samples {
                 let [t, x, y] = [t, x, y].map(|value| {

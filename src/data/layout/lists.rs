@@ -33,7 +33,9 @@ pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
             let lengths = values.iter().chain([&times]).map(Vec::len);
             let odd = columns.zip(lengths).find(|&(_, length)| length != values[0].len());
             if let Some((column, found)) = odd {
-                let (first, expected, other) = (name(channels[0]), values[0].len(), name(column));
+                let first = name(channels[0]);
+                let expected = values[0].len();
+                let other = name(column);
                 return Err(Error::input(format!(
                     "{first} has {expected} values, but {other} has {found}"
                 )));
@@ -63,7 +65,8 @@ pub fn parse_list(cell: &str, mut parse: impl FnMut(&str) -> Result<f64>) -> Res
             Some(&separator) => Box::new(inside.split(separator)),
             None => Box::new(inside.split_whitespace()),
         };
-    let (mut values, mut begun) = (Vec::new(), false);
+    let mut values = Vec::new();
+    let mut begun = false;
     for entry in entries {
         let entry = entry.trim_ascii().trim_matches(['"', '\'']);
         let position = || format!("value {}", values.len() + 1);

@@ -10,12 +10,13 @@ use crate::error::excerpt;
 use crate::{Error, Result};
 
 pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
-    let (mut identity, mut budget) =
-        (Identity::find(&mut table, request)?, limits::Budget::default());
+    let mut identity = Identity::find(&mut table, request)?;
+    let mut budget = limits::Budget::default();
     let (time, channels) = request.sample_columns(&table)?;
     let mut all = request.no_trials();
     let mut positions: HashMap<String, usize> = HashMap::new();
-    let (mut id, mut current) = (String::new(), 0);
+    let mut id = String::new();
+    let mut current = 0;
     while table.advance()? {
         identity.lookup.fill(&mut table.row);
         identity.write_id(&table.row, &mut id);

@@ -169,7 +169,8 @@ pub fn read(files: &[PathBuf], request: &Request) -> Result<Trials> {
     for (position, file) in files.iter().enumerate() {
         let part = read_file(file, request)?;
         if position > 0 && part.channels != all.channels {
-            let (found, expected) = (list(&part.channels), list(&all.channels));
+            let found = list(&part.channels);
+            let expected = list(&all.channels);
             let message = format!("expected the channels {expected}, found {found}");
             return Err(Error::input(message).at(file.display()));
         }

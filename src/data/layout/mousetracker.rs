@@ -15,9 +15,11 @@ const BLOCKS: [&str; 3] =
 
 pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
     table.shape = Shape::Any;
-    let (subject, order) = (table.find_own(SUBJECT)?, table.find_own("order")?);
+    let subject = table.find_own(SUBJECT)?;
+    let order = table.find_own("order")?;
     let mut all = Collection::new(&mut table, request)?;
-    let (mut keys, mut filled) = (Vec::new(), [0; 3]);
+    let mut keys = Vec::new();
+    let mut filled = [0; 3];
     // The first block's title stands above the header, and is no raw block's unless the file was trimmed.
     let mut block = Some(0);
     while table.advance()? {
@@ -38,10 +40,8 @@ pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
         let values = limits::SAMPLES
             .check(cells.len())
             .and_then(|()| cells.iter().map(|cell| table.numbers.parse(cell)).collect());
-        let (values, key): (Vec<f64>, _) = (
-            values.map_err(|error| error.at(&row.place))?,
-            [subject, order].map(|at| row.cell(at).to_owned()),
-        );
+        let values: Vec<f64> = values.map_err(|error| error.at(&row.place))?;
+        let key = [subject, order].map(|at| row.cell(at).to_owned());
         if block == 0 {
             keys.push(key);
             all.push(&mut table, |_| {
@@ -59,7 +59,8 @@ pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
                 .get_mut(filled[block])
                 .filter(|_| keys[filled[block]] == key)
                 .ok_or_else(unmatched)?;
-            let (expected, found) = (trial.curve.channels[0].len(), values.len());
+            let expected = trial.curve.channels[0].len();
+            let found = values.len();
             if found != expected {
                 return Err(Error::input(format!(
                     "expected {expected} values, as x has, found {found}"

@@ -41,10 +41,10 @@ pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
     let samples: Vec<usize> =
         SAMPLES.iter().map(|name| table.find_own(name)).collect::<Result<_>>()?;
     PER_PAGE[..2].iter().try_for_each(|name| table.find_own(name).map(drop))?;
-    let (per_page, order) =
-        (PER_PAGE.map(|name| table.find_own(name).ok()), table.find_own("stimulusOrder").ok());
-    let (own, [page_column, stimulus_column]) =
-        (PER_PAGE.map(|name| table.add_column(name)), ADDED.map(|name| table.add_column(name)));
+    let per_page = PER_PAGE.map(|name| table.find_own(name).ok());
+    let order = table.find_own("stimulusOrder").ok();
+    let own = PER_PAGE.map(|name| table.add_column(name));
+    let [page_column, stimulus_column] = ADDED.map(|name| table.add_column(name));
     let mut all = Collection::new(&mut table, request)?;
     while table.advance()? {
         if is_heading(table.row.cell(samples[1])) {

@@ -34,15 +34,16 @@ pub fn read(path: &Path, request: &Request) -> Result<Trials> {
             .key(column.key));
     }
     let mut numbers = request.numbers(Decimal::Point);
-    let (mut header, mut all, file) =
-        (Header::default(), request.no_trials(), Arc::<Path>::from(path));
+    let mut header = Header::default();
+    let mut all = request.no_trials();
+    let file = Arc::<Path>::from(path);
     each_line(path, request.encoding, |text, line| {
         if text.is_empty() || text.starts_with(['#', '%']) {
         } else if header.ended {
             let (curve, label) = header.row(text, &mut numbers)?;
             limits::TRIALS.check(all.trials.len() + 1)?;
-            let (place, cells) =
-                (Place { file: file.clone(), line }, vec![label.to_owned(); all.columns.len()]);
+            let place = Place { file: file.clone(), line };
+            let cells = vec![label.to_owned(); all.columns.len()];
             all.trials.push(Trial::new(String::new(), place, cells, curve));
         } else {
             header.read(text)?;
@@ -67,7 +68,8 @@ pub fn read(path: &Path, request: &Request) -> Result<Trials> {
 impl Header {
     fn read(&mut self, line: &str) -> Result<()> {
         let mut words = line.split_whitespace();
-        let (tag, value) = (words.next().unwrap_or(""), words.next().unwrap_or(""));
+        let tag = words.next().unwrap_or("");
+        let value = words.next().unwrap_or("");
         let found = || format!("`{}`", excerpt(value));
         let flag =
             || value.to_lowercase().parse().map_err(|_| mismatch("true or", "false", found()));
@@ -135,7 +137,8 @@ impl Header {
 
     /// The times and values of `1,2,3` or of `(0,1),(10,2)`.
     fn channel(&self, text: &str, numbers: &mut Numbers) -> Result<(Vec<f64>, Vec<f64>)> {
-        let (mut times, mut values) = (Vec::new(), Vec::new());
+        let mut times = Vec::new();
+        let mut values = Vec::new();
         let mut entries = text.split(',').map(|entry| entry.trim_matches(['(', ')', ' ', '\t']));
         if !self.timestamps && text.contains('(') {
             return Err(mismatch("plain values,", "as `@timeStamps` is not true", "`(`"));

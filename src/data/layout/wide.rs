@@ -77,7 +77,8 @@ fn check_steps(names: &[String], channels: &[Series], time: Option<&Series>) -> 
         return Err(Error::input(format!("two columns hold step {step}")));
     }
     if let Some(other) = channels.iter().chain(time).position(|series| steps(series) != first) {
-        let (first, other) = (excerpt(&names[0]), excerpt(names.get(other).map_or("time", |n| n)));
+        let first = excerpt(&names[0]);
+        let other = excerpt(names.get(other).map_or("time", |n| n));
         return Err(Error::input(format!("`{first}` and `{other}` have different steps"))
             .help("list the channels to read in `channels`")
             .key("channels"));

@@ -29,7 +29,8 @@ impl Header {
 
     /// The likeliest of the first rows. `wanted` holds names as [`loosely`] gives them.
     pub(super) fn find(rows: &mut dyn Rows, wanted: &[String]) -> Result<Self> {
-        let (mut record, mut candidates) = (StringRecord::new(), Vec::<(Self, usize)>::new());
+        let mut record = StringRecord::new();
+        let mut candidates = Vec::<(Self, usize)>::new();
         while candidates.len() < SEARCHED_ROWS && rows.read(&mut record)?.is_some() {
             let short_cells =
                 record.iter().filter(|cell| cell.len() < 1000).take(limits::COLUMNS.most);

@@ -25,7 +25,8 @@ pub fn begins(start: &[u8]) -> bool {
 }
 
 pub fn open(path: &Path, encoding: Option<&'static Encoding>) -> Result<Box<dyn Rows>> {
-    let (mut reader, mut bytes) = (open_text(path, encoding)?, Vec::new());
+    let mut reader = open_text(path, encoding)?;
+    let mut bytes = Vec::new();
     while reader
         .by_ref()
         .take(1 << 20)
@@ -47,7 +48,8 @@ pub fn open(path: &Path, encoding: Option<&'static Encoding>) -> Result<Box<dyn 
     })?;
     let names = records.iter().flat_map(Record::keys).unique().cloned().collect_vec();
     limits::COLUMNS.check(names.len()).map_err(|error| error.at(path.display()))?;
-    let (header, path) = (StringRecord::from(names.clone()), path.to_owned());
+    let header = StringRecord::from(names.clone());
+    let path = path.to_owned();
     let row = move |(line, record): (u64, Record)| {
         let cell = |name: &String| {
             record.get(name).map_or(String::new(), |raw| {

@@ -97,7 +97,8 @@ impl Table {
     /// most of the request's columns.
     pub fn open(path: &Path, request: &Request) -> Result<Self> {
         let wanted: Vec<String> = request.column_names().map(loosely).collect();
-        let (sheet, top) = (request.table.as_deref(), Header::default());
+        let sheet = request.table.as_deref();
+        let top = Header::default();
         let (rows, header, usual) = match first_bytes(path)?.trim_ascii_start() {
             [b'P', b'K', 3, 4, ..] => xlsx::open(path, sheet, &wanted)
                 .map(|(rows, header)| (rows, header, Decimal::Point))?,
@@ -129,7 +130,8 @@ impl Table {
     }
 
     fn new(path: &Path, mut rows: Box<dyn Rows>, header: Header, numbers: Numbers) -> Result<Self> {
-        let (mut record, mut line) = (StringRecord::new(), None);
+        let mut record = StringRecord::new();
+        let mut line = None;
         for _ in 0..=header.position() {
             line = rows.read(&mut record)?;
         }
@@ -148,10 +150,8 @@ impl Table {
             row_names: None,
         };
         if !table.header.iter().any(|name| loosely(name) == FILE_COLUMN) {
-            let (column, name) = (
-                table.add_column(FILE_COLUMN),
-                path.file_name().unwrap_or_default().to_string_lossy(),
-            );
+            let column = table.add_column(FILE_COLUMN);
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
             table.row.set(
                 column,
                 Path::new(name.trim_end_matches(".gz")).file_stem().unwrap_or_default().display(),
@@ -220,17 +220,18 @@ impl Table {
     }
 
     fn check_width(&mut self) -> Result<()> {
-        let (record, columns, is_even) =
-            (&self.row.record, self.header.len(), self.shape == Shape::Even);
+        let record = &self.row.record;
+        let columns = self.header.len();
+        let is_even = self.shape == Shape::Even;
         let has_data_past = |end| record.iter().skip(end).any(|cell| !cell.trim().is_empty());
         // R's `write.table` gives the row names no header cell.
         let skipped = *self.row_names.get_or_insert_with(|| {
             usize::from(is_even && record.len() == columns + 1 && has_data_past(columns))
         });
         self.row.skipped = skipped;
-        let (width, named) = (columns + skipped, || {
-            self.header.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1)
-        });
+        let width = columns + skipped;
+        let named =
+            || self.header.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
         let is_short = is_even && record.len() < width && record.len() < named() + skipped;
         if is_short || (self.shape != Shape::Any && record.len() > width && has_data_past(width)) {
             return Err(Error::input(format!("expected {width} cells, found {}", record.len()))

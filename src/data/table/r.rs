@@ -44,10 +44,8 @@ pub fn open(path: &Path, name: Option<&str>, wanted: &[String]) -> Result<Box<dy
         ))
     };
     let columns = choose(path, objects.into_iter().filter_map(table).collect(), name)?;
-    let (header, rows): (StringRecord, _) = (
-        columns.iter().map(|(name, ..)| name).collect(),
-        columns.iter().map(|column| column.1).min(),
-    );
+    let header: StringRecord = columns.iter().map(|(name, ..)| name).collect();
+    let rows = columns.iter().map(|column| column.1).min();
     let row = move |row: usize| {
         Ok((row as u64 + 1, columns.iter().map(|(.., cell)| cell(row)).collect()))
     };
@@ -97,17 +95,18 @@ fn columns(object: RObject) -> Option<Vec<Column>> {
         return None;
     };
     let (RObject::List(dimensions), _) = unwrap(attribute("dimnames")?) else { return None };
-    let (trials, variables) =
-        (texts(dimensions.first()?.clone()), texts(dimensions.get(2)?.clone()));
+    let trials = texts(dimensions.first()?.clone());
+    let variables = texts(dimensions.get(2)?.clone());
     let values = std::rc::Rc::new(values.into_vec());
     let samples = values.len().checked_div(trials.len() * variables.len())?;
     // The trial table may have been sorted or filtered by itself; `mt_id` links the two.
     let (_, rows, id) = columns.iter().find(|(name, ..)| name == "mt_id")?;
     let positions: std::collections::HashMap<&String, usize> = trials.iter().zip(0..).collect();
-    let (links, count) =
-        ((0..*rows).map(|row| positions.get(&id(row)).copied()).collect_vec(), trials.len());
+    let links = (0..*rows).map(|row| positions.get(&id(row)).copied()).collect_vec();
+    let count = trials.len();
     for (variable, name) in variables.into_iter().enumerate() {
-        let (values, links) = (values.clone(), links.clone());
+        let values = values.clone();
+        let links = links.clone();
         let rows = links.len();
         let cell = move |row: usize| {
             let own = links[row].iter().flat_map(|trial| {

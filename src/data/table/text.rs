@@ -58,7 +58,8 @@ pub fn first_bytes(path: &Path) -> Result<Vec<u8>> {
 
 /// The encoding that was given, or else the one that the first text beyond ASCII points to.
 fn encoding_of(path: &Path, given: Option<&'static Encoding>) -> Result<&'static Encoding> {
-    let (mut bytes, mut buffer) = (open_bytes(path)?, vec![0; BUFFER]);
+    let mut bytes = open_bytes(path)?;
+    let mut buffer = vec![0; BUFFER];
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     while given.is_none() {
         // What cannot be read is met again by the reader, which knows its line.
@@ -91,7 +92,8 @@ pub fn each_line(
     encoding: Option<&'static Encoding>,
     mut visit: impl FnMut(&str, u64) -> Result<ControlFlow<()>>,
 ) -> Result<()> {
-    let (mut reader, mut text) = (BufReader::new(open_text(path, encoding)?), String::new());
+    let mut reader = BufReader::new(open_text(path, encoding)?);
+    let mut text = String::new();
     for line in 1.. {
         text.clear();
         reader.get_mut().used = 0;

@@ -55,7 +55,8 @@ fn read_sheet(workbook: &mut Xlsx<std::io::BufReader<File>>, name: &str) -> Resu
         cells => (Sheet::new(), cells.map_err(Error::input)?),
     };
     while let Some(cell) = cells.next_cell().map_err(Error::input)? {
-        let ((row, column), text) = (cell.get_position(), text(cell.get_value()));
+        let (row, column) = cell.get_position();
+        let text = text(cell.get_value());
         let line = u64::from(row) + 1;
         limits::COLUMNS.check(column as usize)?;
         if text.len() >= LONGEST_CELL && text.chars().count() == LONGEST_CELL {

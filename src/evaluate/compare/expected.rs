@@ -87,7 +87,8 @@ impl<'a> Expectation<'a> {
 
     /// About what one trial of each class weighs in a score.
     fn weights(&self, score: Score) -> Vec<f64> {
-        let (total, classes) = (self.sizes().sum::<f64>(), self.ranks.len() as f64);
+        let total = self.sizes().sum::<f64>();
+        let classes = self.ranks.len() as f64;
         let weight = |(class, size): (usize, f64)| match (score, self.positive) {
             (Score::Accuracy | Score::Brier, _) => ratio(1.0, total),
             (Score::Sensitivity | Score::F1, Some(positive)) => {

@@ -55,7 +55,8 @@ impl Influence {
         });
         let sum =
             each.reduce(|a, b| Self { blocks: a.blocks + b.blocks, pairs: a.pairs + b.pairs });
-        let (sum, seeds) = (sum.expect("there is a seed"), repeats.len() as f64);
+        let sum = sum.expect("there is a seed");
+        let seeds = repeats.len() as f64;
         Self { blocks: sum.blocks / seeds, pairs: sum.pairs / seeds }
     }
 
@@ -69,8 +70,8 @@ impl Influence {
             score.counted(&[tally], labels.positive)
         };
         let left = (0..blocks.count).map(without).collect_vec();
-        let (centre, count) =
-            (mean(left.iter().flatten().copied()).unwrap_or(0.0), blocks.count as f64);
+        let centre = mean(left.iter().flatten().copied()).unwrap_or(0.0);
+        let count = blocks.count as f64;
         let part =
             |left: Option<f64>| left.map_or(0.0, |left| (centre - left) * (count - 1.0) / count);
         Self { blocks: left.into_iter().map(part).collect(), pairs: Array1::zeros(0) }

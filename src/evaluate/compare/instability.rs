@@ -20,9 +20,11 @@ pub fn inflation(noise: f64) -> f64 {
 /// Each trial is predicted once in its own outer fold and once inside each of the others, from other
 /// training trials every time. What varies between those predictions is noise.
 pub fn noise_share(design: &Design, model: &Model, other: &Model) -> f64 {
-    let (rows, classes) = (design.grouping.units.of_row.len(), design.whole.classes);
+    let rows = design.grouping.units.of_row.len();
+    let classes = design.whole.classes;
     let mut sums = Array2::<f64>::zeros((rows, classes));
-    let (mut squares, mut counts) = (vec![0.0; rows], vec![0.0; rows]);
+    let mut squares = vec![0.0; rows];
+    let mut counts = vec![0.0; rows];
     for (at, problem) in design.problems.iter().enumerate() {
         let outer = &model.probabilities[at] - &other.probabilities[at];
         let inner = &model.inner[at] - &other.inner[at];
@@ -33,7 +35,8 @@ pub fn noise_share(design: &Design, model: &Model, other: &Model) -> f64 {
             counts[row] += 1.0;
         }
     }
-    let (mut variance, mut size) = (0.0, 0.0);
+    let mut variance = 0.0;
+    let mut size = 0.0;
     for (sums, squares, count) in izip!(sums.rows(), squares, counts).filter(|row| row.2 > 1.0) {
         variance +=
             (squares - sums.iter().map(|sum| sum * sum).sum::<f64>() / count) / (count - 1.0);

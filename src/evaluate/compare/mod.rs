@@ -98,7 +98,8 @@ fn is_compared(a: &Model, b: &Model) -> bool {
 }
 
 fn holm(mut all: Vec<Difference>) -> Vec<Difference> {
-    let (count, mut largest) = (all.len(), 0.0f64);
+    let count = all.len();
+    let mut largest = 0.0f64;
     for (rank, difference) in all.iter_mut().sorted_by(|a, b| a.p.total_cmp(&b.p)).enumerate() {
         largest = largest.max(difference.p * (count - rank) as f64);
         difference.corrected_p = largest.min(1.0);

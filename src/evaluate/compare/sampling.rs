@@ -126,7 +126,8 @@ impl<'a> Sampling<'a> {
         let errors = reach(variance.degrees);
         let paired = errors * (inflation(noise) * variance.value).sqrt();
         // However closely two scores go together, their difference is as unsure as their margins differ.
-        let (a, b) = (first.interval, second.interval);
+        let a = first.interval;
+        let b = second.interval;
         let below = paired.max(((a.value - a.low) - (b.high - b.value)).abs());
         let above = paired.max(((a.high - a.value) - (b.value - b.low)).abs());
         let value = a.value - b.value;
@@ -145,7 +146,8 @@ fn top(score: Score) -> f64 {
 /// How far a score's interval reaches down and up. As a share p of its top, its variance is taken
 /// to be a dispersion times p(1 - p), and the observed dispersion is drawn towards the `expected` one.
 fn margins(score: Score, value: f64, variance: Variance, expected: f64, noise: f64) -> [f64; 2] {
-    let (top, share) = (top(score), value / top(score));
+    let share = value / top(score);
+    let top = top(score);
     let spread = (share * (1.0 - share)).max(0.0);
     let observed = ratio(variance.value / (top * top), spread).unwrap_or(0.0);
     // The observed dispersion rests on no more degrees than there are independent errors.

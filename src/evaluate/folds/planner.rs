@@ -225,7 +225,8 @@ impl<'a> Planner<'a> {
         if count <= divider.units() {
             return Ok(count);
         }
-        let (units, name) = (divider.units(), self.grouping.units.name);
+        let units = divider.units();
+        let name = self.grouping.units.name;
         let place = if level == "inner" { " to learn from" } else { "" };
         let has_copies = self.rows.iter().any(|row| row.copy_of.is_some());
         let copies =

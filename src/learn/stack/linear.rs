@@ -46,7 +46,8 @@ pub fn fit(inputs: &Inputs, labels: &[usize], shrinkage: f64) -> Result<Vec<f64>
     let bounds = [vec![1.0], vec![0.0; count]].concat();
     let cones = [ZeroConeT(1), NonnegativeConeT(count)];
     let settings = DefaultSettings { verbose: false, ..Default::default() };
-    let (products, constraints) = (CscMatrix::from(&products), CscMatrix::from(&constraints));
+    let products = CscMatrix::from(&products);
+    let constraints = CscMatrix::from(&constraints);
     let mut solver =
         DefaultSolver::new(&products, &vec![0.0; count], &constraints, &bounds, &cones, settings)
             .map_err(Error::failure)?;

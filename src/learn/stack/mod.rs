@@ -273,7 +273,9 @@ impl Lesson {
     }
 
     pub fn fit(&self, method: Method, trees: usize, rng: Stream) -> Result<Stack> {
-        let (inputs, ranks, classes) = (&self.inputs, &self.ranks, self.present.len());
+        let inputs = &self.inputs;
+        let ranks = &self.ranks;
+        let classes = self.present.len();
         let rule = match method {
             Method::Plain if inputs.members.len() == 1 => Rule::Weights(vec![1.0]),
             Method::Linear { shrinkage, calibrate: false } => {
@@ -320,7 +322,8 @@ impl Lesson {
         rng: Stream,
         held: &Inputs,
     ) -> Result<Vec<Probabilities>> {
-        let (ranks, classes) = (&self.ranks, self.present.len());
+        let ranks = &self.ranks;
+        let classes = self.present.len();
         let columns = || (self.columns(&self.inputs), self.columns(held));
         let staged = match method {
             Method::Forest(planting) if classes > 1 => {

@@ -51,7 +51,9 @@ impl Bins {
 fn thresholds(values: &[f32], most: usize) -> Vec<f32> {
     let sorted = values.iter().copied().sorted_unstable_by(f32::total_cmp).collect_vec();
     let runs = sorted.chunk_by(|a, b| a == b).collect_vec();
-    let (mut thresholds, mut filled, mut left) = (Vec::new(), 0, sorted.len());
+    let mut thresholds = Vec::new();
+    let mut filled = 0;
+    let mut left = sorted.len();
     for (at, (run, next)) in runs.iter().tuple_windows().enumerate() {
         let bins_left = most - thresholds.len();
         filled += run.len();

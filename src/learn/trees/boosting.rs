@@ -61,8 +61,8 @@ impl Tree {
     #[inline(always)]
     fn add_to<S: Simd>(&self, simd: S, rows: &Columns, scores: &mut [Lanes]) {
         for (vector, score) in scores.iter_mut().enumerate() {
-            let (mut leaves, mut value) =
-                (i32x16::splat(simd, 0), Floats::splat(simd, self.values[0]));
+            let mut leaves = i32x16::splat(simd, 0);
+            let mut value = Floats::splat(simd, self.values[0]);
             for (leaf, split, &its_value) in izip!(1.., &self.splits, &self.values[1..]) {
                 let moves = split
                     .moves(leaves, &rows.values[split.feature as usize * rows.vectors() + vector]);
@@ -160,7 +160,9 @@ struct Grower<'a, S: Simd> {
 impl<'a, S: Simd> Grower<'a, S> {
     #[inline(always)]
     fn new(simd: S, boosting: Boosting, train: &'a Columns, rng: Stream) -> Self {
-        let (bins, vectors, zero) = (Bins::new(train), train.vectors(), Floats::splat(simd, 0.0));
+        let bins = Bins::new(train);
+        let vectors = train.vectors();
+        let zero = Floats::splat(simd, 0.0);
         Self {
             simd,
             boosting,
@@ -193,7 +195,8 @@ impl<'a, S: Simd> Grower<'a, S> {
             i32x16::from_fn(simd, |lane| labels.get(lane).map_or(-1, |&l| l as i32))
         };
         let labels: Vec<i32x16<S>> = labels.chunks(LANES).map(class_of).collect();
-        let (mut odds, mut totals) = (scores.clone(), vec![Floats::splat(simd, 0.0); labels.len()]);
+        let mut odds = scores.clone();
+        let mut totals = vec![Floats::splat(simd, 0.0); labels.len()];
         let mut round = vec![Tree::default(); scores.len()];
         for _ in 0..rounds {
             totals.fill(Floats::splat(simd, f32::from(is_binary)));
@@ -218,11 +221,13 @@ impl<'a, S: Simd> Grower<'a, S> {
     /// Tosses a coin for each row, then flips random rows until exactly half are in.
     #[inline(always)]
     fn sample(&mut self) {
-        let (rows, bits) = (self.train.rows, &mut self.bag_bits[..]);
+        let rows = self.train.rows;
+        let bits = &mut self.bag_bits[..];
         self.rng.fill(bits);
         bits[bits.len() - 1] &= u16::MAX >> (bits.len() * LANES - rows);
         let sampled: usize = bits.iter().map(|bits| bits.count_ones() as usize).sum();
-        let (too_many, mut flips) = (u16::from(sampled > rows / 2), sampled.abs_diff(rows / 2));
+        let too_many = u16::from(sampled > rows / 2);
+        let mut flips = sampled.abs_diff(rows / 2);
         while flips > 0 {
             let row = below(self.rng.next_u32(), rows);
             let flip = u16::from(bits[row / LANES] >> (row % LANES) & 1 == too_many);
@@ -309,10 +314,12 @@ impl<'a, S: Simd> Grower<'a, S> {
     /// Gives each leaf its value, and adds it to the scores of its rows.
     #[inline(always)]
     fn step(&self, tree: &mut Tree, scores: &mut [Lanes]) {
-        let (simd, zero) = (self.simd, Floats::splat(self.simd, 0.0));
+        let simd = self.simd;
+        let zero = Floats::splat(self.simd, 0.0);
         tree.values.clear();
         for leaf in 0..=tree.splits.len() as i32 {
-            let (mut slope, mut bend) = (zero, zero);
+            let mut slope = zero;
+            let mut bend = zero;
             for (leaves, &residual, &curvature) in
                 izip!(&self.leaf_of, &self.residuals, &self.curvatures)
             {

@@ -93,8 +93,8 @@ impl Model for Forest {
 
     /// All rows descend together, a level at a time, so that no branch depends on the data.
     fn add(tree: &Tree, rows: &Columns, Votes { sums, descending, nodes }: &mut Votes) {
-        let (values, stride): (&[f32], _) =
-            (bytemuck::cast_slice(&rows.values), rows.vectors() * simd::LANES);
+        let values: &[f32] = bytemuck::cast_slice(&rows.values);
+        let stride = rows.vectors() * simd::LANES;
         descending.extend((0..rows.rows as u32).map(|row| (row, 0)));
         while !descending.is_empty() {
             let mut still = 0;
@@ -218,8 +218,11 @@ impl Grower {
             return None;
         }
         let draws = Draws::new(draws, self.packing, &mut self.group_ends);
-        let (mut best, mut best_feature, mut tried) = (Cut::NONE, 0, 0);
-        let (features, columns) = (&mut self.features[..], &self.columns);
+        let mut best = Cut::NONE;
+        let mut best_feature = 0;
+        let mut tried = 0;
+        let features = &mut self.features[..];
+        let columns = &self.columns;
         while tried < self.planting.features || (!best.is_some() && tried < features.len()) {
             let is_pair = tried + 2 <= self.planting.features;
             let mut draw_feature = || {
@@ -249,9 +252,12 @@ impl Grower {
     #[inline(always)]
     fn split(&mut self, Bud { node, start, end, buffer }: Bud, feature: usize, last_left: i32) {
         let [from, to] = self.buffers.get_disjoint_mut([buffer, 1 - buffer]).expect("two buffers");
-        let (from, to, column) =
-            (&from[start..end], &mut to[start..end], &self.columns[feature][..]);
-        let (mut left, mut right, mut gap) = (0, to.len(), u32::MAX);
+        let from = &from[start..end];
+        let to = &mut to[start..end];
+        let column = &self.columns[feature][..];
+        let mut left = 0;
+        let mut right = to.len();
+        let mut gap = u32::MAX;
         for &draw in from {
             let value = column[draw.row()];
             // Both ends are written; one is written over later.
@@ -263,11 +269,13 @@ impl Grower {
         }
         let ends = [last_left, last_left.wrapping_add_unsigned(gap) + 1];
         let [lower, higher] = ends.map(|key| f32::from_bits(sortable(key) as u32));
-        let (child, threshold) = (self.tree.nodes.len(), between(lower, higher));
+        let child = self.tree.nodes.len();
+        let threshold = between(lower, higher);
         self.tree.nodes[node] =
             Node { feature: feature as u32, threshold, left: child as u32, ..Node::default() };
         self.tree.nodes.extend([Node::default(); 2]);
-        let (middle, buffer) = (start + left, 1 - buffer);
+        let middle = start + left;
+        let buffer = 1 - buffer;
         self.buds.extend([
             Bud { node: child, start, end: middle, buffer },
             Bud { node: child + 1, start: middle, end, buffer },
@@ -276,8 +284,8 @@ impl Grower {
 
     #[inline(always)]
     fn close(&mut self, bud: Bud) {
-        let (draws, shares) =
-            (&self.buffers[bud.buffer][bud.start..bud.end], &mut self.tree.shares);
+        let draws = &self.buffers[bud.buffer][bud.start..bud.end];
+        let shares = &mut self.tree.shares;
         let first_share = shares.len() as u32;
         if draws[0].class() == draws[draws.len() - 1].class() {
             shares.push((draws[0].class(), 1.0));
@@ -285,7 +293,8 @@ impl Grower {
             let count = |draws: &[Draw]| {
                 draws.iter().map(|&draw| self.packing.count(draw)).sum::<u32>() as f32
             };
-            let (classes, total) = (draws.chunk_by(|a, b| a.class() == b.class()), count(draws));
+            let classes = draws.chunk_by(|a, b| a.class() == b.class());
+            let total = count(draws);
             shares.extend(classes.map(|draws| (draws[0].class(), count(draws) / total)));
         }
         let shares = shares.len() as u32 - first_share;

@@ -135,7 +135,8 @@ impl<'a> Draws<'a> {
         columns: [&[i32]; N],
         phase: u8,
     ) -> [Cut; N] {
-        let (draws, rows) = (self.all, columns[0].len());
+        let draws = self.all;
+        let rows = columns[0].len();
         let columns = columns.map(|column| &column[..rows]);
         let mut cuts = [[0; LANES]; N];
         let mut stride = draws.len() * usize::from(phase) / 256;
@@ -144,11 +145,12 @@ impl<'a> Draws<'a> {
             cuts.iter_mut().zip(columns).for_each(|(cuts, column)| cuts[lane] = column[row]);
             stride += draws.len();
         }
-        let (mut sides, mut start) = ([Sides::new(simd); N], 0);
+        let mut sides = [Sides::new(simd); N];
+        let mut start = 0;
         for &end in self.ends {
             let (above, total) = count_above(simd, &draws[start..end as usize], &columns, &cuts);
-            let (bits, mask) =
-                (self.packing.low_bits(), i32::MAX >> (31 - self.packing.low_bits()));
+            let bits = self.packing.low_bits();
+            let mask = i32::MAX >> (31 - self.packing.low_bits());
             for n in 0..N {
                 sides[n].add(above[n] & mask, total & mask);
                 sides[n].add(above[n] >> bits, total >> bits);
@@ -176,7 +178,8 @@ fn count_above<S: Simd, const N: usize>(
     cuts: &[[i32; LANES]; N],
 ) -> ([i32x16<S>; N], i32x16<S>) {
     let none = i32x16::splat(simd, 0);
-    let (mut above, mut total) = ([none; N], none);
+    let mut above = [none; N];
+    let mut total = none;
     for draw in draws {
         let weight = i32x16::splat(simd, draw.weight as i32);
         total += weight;
@@ -216,7 +219,8 @@ impl<S: Simd> Sides<S> {
     /// The best merit. Its lane rides in the last bits, so that one maximum finds both.
     #[inline(always)]
     fn best(self) -> i32 {
-        let ([left, right], squares) = (self.rows, self.squares);
+        let [left, right] = self.rows;
+        let squares = self.squares;
         let merits: i32x16<S> =
             ((squares[0] * right + squares[1] * left) / (left * right)).bitcast();
         let marked =

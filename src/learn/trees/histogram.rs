@@ -87,15 +87,19 @@ impl Histogram {
         }
         let rows = self.rows() as f32;
         let mean = (self.total >> 32) as f32 / rows;
-        let (mut best, mut best_feature) = (0, 0);
+        let mut best = 0;
+        let mut best_feature = 0;
         for (index, (Sums(sums), group)) in self.groups.iter().zip(&bins.groups).enumerate() {
-            let (mut so_far, mut marked) = (i64x8::splat(simd, 0), i32x8::splat(simd, 0));
+            let mut so_far = i64x8::splat(simd, 0);
+            let mut marked = i32x8::splat(simd, 0);
             for (bin, sums) in (0..).zip(&sums[..group.bins - 1]) {
                 so_far += i64x8::load_array_ref(simd, sums);
                 let (first, second) = so_far.bitcast::<i32x16<S>>().split();
                 let (left, sum) = first.deinterleave(second);
-                let (left, sum) = (left.to_float::<f32x8<S>>(), sum.to_float::<f32x8<S>>());
-                let (right, excess) = (-left + rows, sum - left * mean);
+                let left = left.to_float::<f32x8<S>>();
+                let sum = sum.to_float::<f32x8<S>>();
+                let right = -left + rows;
+                let excess = sum - left * mean;
                 let gains: i32x8<S> = (excess * excess / (left * right)).bitcast();
                 let is_allowed = left.min(right).simd_ge(SMALLEST_LEAF as f32).to_vector();
                 // The bin rides in the last bits, so that one maximum finds both.
@@ -123,7 +127,8 @@ fn add_rows(
     rows: &[i32],
     residuals: &[i32],
 ) -> i64 {
-    let (residuals, mut total) = (&residuals[..cells.len()], 0);
+    let residuals = &residuals[..cells.len()];
+    let mut total = 0;
     for &row in rows {
         let summand = summand(residuals[row as usize]);
         total += summand;

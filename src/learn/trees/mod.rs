@@ -97,7 +97,8 @@ pub trait Model: Sized {
         rounds: usize,
         rng: Stream,
     ) -> Self {
-        let (seedling, mut kept) = (Self::seedling(labels, classes), Vec::with_capacity(rounds));
+        let seedling = Self::seedling(labels, classes);
+        let mut kept = Vec::with_capacity(rounds);
         seedling.grow(settings, train, labels, rounds, rng, &mut |round| kept.push(round.clone()));
         seedling.with_rounds(kept)
     }
@@ -118,7 +119,9 @@ pub trait Model: Sized {
         rng: Stream,
     ) -> Vec<Probabilities> {
         let seedling = Self::seedling(labels, classes);
-        let (mut tally, mut rounds, mut staged) = (seedling.start(&held), 0, Vec::new());
+        let mut tally = seedling.start(&held);
+        let mut rounds = 0;
+        let mut staged = Vec::new();
         seedling.grow(settings, &train, labels, stages[stages.len() - 1], rng, &mut |round| {
             Self::add(round, &held, &mut tally);
             rounds += 1;

@@ -50,7 +50,9 @@ impl Vote for Voter<'_> {
         let grid = self.k;
         self.tally.clear();
         self.tally.resize(electorate.by_class.len(), 0.0);
-        let (mut rank, mut voters, mut last) = (0, 0, 0);
+        let mut rank = 0;
+        let mut voters = 0;
+        let mut last = 0;
         for (value, &k) in grid.iter().enumerate() {
             while let Some((distance, row)) =
                 self.neighbour(rank).filter(|&(d, _)| voters < k || d == last)

@@ -168,7 +168,8 @@ impl WeakLearner {
         problem: &Problem,
         objective: Objective,
     ) -> Result<Tuned> {
-        let (mut grid, mut all) = (Vec::new(), None);
+        let mut grid = Vec::new();
+        let mut all = None;
         for ward in problem.wards() {
             let (its_grid, poll) =
                 self.poll(&matrix(&ward)?, training_rows, std::slice::from_ref(&ward));
@@ -254,7 +255,8 @@ impl WeakLearner {
             }
             all
         };
-        let (inner, test) = (probabilities(&problem.train), probabilities(&problem.test));
+        let inner = probabilities(&problem.train);
+        let test = probabilities(&problem.test);
         Tuned { curve: grid.iter().copied().zip(scores).collect(), chosen, inner, test, reading }
     }
 }

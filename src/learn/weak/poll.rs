@@ -64,7 +64,8 @@ impl Poll {
         grid: usize,
         voter: impl Fn() -> V + Sync,
     ) -> Self {
-        let (size, classes) = (matrix.size(), problems[0].classes);
+        let size = matrix.size();
+        let classes = problems[0].classes;
         let wards: Vec<Wards> =
             problems.par_iter().map(|problem| Wards::new(matrix.shape(), problem)).collect();
         let per_row = problems.len() * classes * grid;
@@ -92,7 +93,8 @@ impl Poll {
 
     /// No votes yet.
     pub fn empty(size: usize, problems: &[Problem], grid: usize) -> Self {
-        let (problems, classes) = (problems.len(), problems[0].classes);
+        let classes = problems[0].classes;
+        let problems = problems.len();
         Self { votes: vec![0.0; size * problems * classes * grid], problems, classes, grid }
     }
 
@@ -127,7 +129,8 @@ impl Poll {
         objective: Objective,
     ) -> Vec<f64> {
         let of_split = |split: &Split| {
-            let (mut sums, mut probabilities) = (vec![0.0; self.grid], vec![0.0; self.classes]);
+            let mut sums = vec![0.0; self.grid];
+            let mut probabilities = vec![0.0; self.classes];
             for &position in &split.held {
                 for (value, (sum, reading)) in sums.iter_mut().zip(readings).enumerate() {
                     reading.apply(

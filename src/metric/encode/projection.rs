@@ -24,8 +24,8 @@ impl Projection {
             .outer_iter()
             .map(|curve| curve.iter().zip(&mean).map(|(v, m)| v - m).collect_vec())
             .collect_vec();
-        let (mut components, size) =
-            (Vec::new(), rows.iter().map(|row| dot(row, row)).sum::<f64>());
+        let mut components = Vec::new();
+        let size = rows.iter().map(|row| dot(row, row)).sum::<f64>();
         for _ in 0..count {
             let class_sums = labels.map(|labels| {
                 let mut sums =
@@ -40,7 +40,8 @@ impl Projection {
                 break;
             };
             let scores = rows.iter().map(|row| dot(row, &direction)).collect_vec();
-            let (squares, mut loading) = (dot(&scores, &scores), vec![0.0; mean.len()]);
+            let squares = dot(&scores, &scores);
+            let mut loading = vec![0.0; mean.len()];
             if squares <= 1e-20 * size {
                 break;
             }

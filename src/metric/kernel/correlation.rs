@@ -17,8 +17,10 @@ use crate::numeric::simd::{Floats, Lanes};
 /// matrix a unit vector, which is 0 for a constant curve.
 #[inline(always)]
 pub fn prepare<S: Simd, const WIDTH: usize>(simd: S, block: &Block) -> Vec<Lanes> {
-    let (points, zero) = (block.points(), Floats::splat(simd, 0.0));
-    let (mut prepared, mut total) = (Vec::with_capacity(points + 1), zero);
+    let points = block.points();
+    let zero = Floats::splat(simd, 0.0);
+    let mut prepared = Vec::with_capacity(points + 1);
+    let mut total = zero;
     for row in 0..points {
         let mut sum = zero;
         for column in 0..points {
@@ -31,7 +33,8 @@ pub fn prepare<S: Simd, const WIDTH: usize>(simd: S, block: &Block) -> Vec<Lanes
         *mean = (mean.load(simd) - total / (2 * points) as f32).into();
     }
     prepared.push((zero + 1.0).into());
-    let (mut row, mut squares) = (Vec::new(), zero);
+    let mut row = Vec::new();
+    let mut squares = zero;
     for index in 0..points {
         centred_row::<S, WIDTH>(simd, block, &prepared, index, &mut row);
         let mut sum = zero;
@@ -47,7 +50,9 @@ pub fn prepare<S: Simd, const WIDTH: usize>(simd: S, block: &Block) -> Vec<Lanes
 #[inline(always)]
 pub fn tile<S: Simd, const WIDTH: usize>(simd: S, queries: &Block, targets: &Block) -> Tile {
     let points = queries.points();
-    let (mut own, mut others, mut tile) = (Vec::new(), Vec::new(), Tile::default());
+    let mut own = Vec::new();
+    let mut others = Vec::new();
+    let mut tile = Tile::default();
     for index in 0..points {
         centred_row::<S, WIDTH>(simd, queries, &queries.prepared, index, &mut own);
         centred_row::<S, WIDTH>(simd, targets, &targets.prepared, index, &mut others);
@@ -75,7 +80,8 @@ fn centred_row<S: Simd, const WIDTH: usize>(
     index: usize,
     row: &mut Vec<Lanes>,
 ) {
-    let (own_share, factor) = (prepared[index].load(simd), prepared[block.points()].load(simd));
+    let own_share = prepared[index].load(simd);
+    let factor = prepared[block.points()].load(simd);
     row.resize(index + 1, Lanes::default());
     for (column, (entry, share)) in row.iter_mut().zip(prepared).enumerate() {
         *entry = ((gap::<S, WIDTH>(simd, block, index, column) - own_share - share.load(simd))

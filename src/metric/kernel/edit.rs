@@ -58,13 +58,12 @@ pub fn msm<S: Simd>(
     let [cells] = scratch.rows(targets.points());
     for (nth, &value) in query.iter().enumerate() {
         let band = window.band(nth);
-        let (mut near, rise) = (
-            entering(simd, nth, cells, band.start),
-            Floats::splat(simd, value - query[nth.saturating_sub(1)]),
-        );
+        let mut near = entering(simd, nth, cells, band.start);
+        let rise = Floats::splat(simd, value - query[nth.saturating_sub(1)]);
         let mut previous = targets.lanes[band.start.saturating_sub(1)].load(simd);
         for (other, cell) in izip!(&targets.lanes[band.start..], &mut cells[band]) {
-            let (other, gap) = (other.load(simd), other.load(simd) - value);
+            let gap = other.load(simd) - value;
+            let other = other.load(simd);
             let from_above =
                 (near.diagonal + gap.abs()).min(cell.load(simd) + cost(rise, -gap, penalty));
             near.settle(cell, from_above.min(near.left + cost(other - previous, gap, penalty)));
@@ -101,7 +100,8 @@ pub fn twe<S: Simd, const WIDTH: usize>(
     let [cells, for_match] = scratch.rows(targets.points());
     for nth in 0..gaps.rows {
         let row = gaps.row(simd, nth);
-        let (band, skip) = (row.band.clone(), queries.prepared[nth].0[lane] + penalty + stiffness);
+        let band = row.band.clone();
+        let skip = queries.prepared[nth].0[lane] + penalty + stiffness;
         let mut near = entering(simd, nth, for_match, band.start);
         let mut offset = Floats::splat(simd, band.start as f32 - nth as f32);
         let columns = izip!(row.columns(), &targets.prepared[band.start..]);

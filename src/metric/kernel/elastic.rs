@@ -81,8 +81,8 @@ pub fn discrete_frechet<S: Simd, const WIDTH: usize>(
     let mut gaps = Gaps::<WIDTH, SQUARED>::new(query, targets, None);
     let [cells] = scratch.rows(targets.points());
     for nth in 0..gaps.rows {
-        let (row, mut neighbours) =
-            (gaps.row(simd, nth), Neighbours::entering(simd, nth, cells, 0));
+        let row = gaps.row(simd, nth);
+        let mut neighbours = Neighbours::entering(simd, nth, cells, 0);
         for (cell, column) in izip!(&mut *cells, row.columns()) {
             let best = neighbours.diagonal.min(cell.load(simd)).min(neighbours.left);
             neighbours.settle(cell, best.max(row.gap(simd, column)));

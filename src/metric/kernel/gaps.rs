@@ -40,7 +40,8 @@ pub struct Row<'q, 'a, const WIDTH: usize, const FORM: bool> {
 impl<'a, const WIDTH: usize, const FORM: bool> Gaps<'a, WIDTH, FORM> {
     #[inline(always)]
     pub fn new(query: &'a [f32], targets: &'a Block, window: Option<f64>) -> Self {
-        let (rows, columns) = (query.len() / width::<WIDTH>(targets), targets.points());
+        let rows = query.len() / width::<WIDTH>(targets);
+        let columns = targets.points();
         let ahead = vec![Lanes::default(); if WIDTH == 0 { AHEAD * columns } else { 0 }];
         Self { query, targets, rows, columns, window: Window::new(rows, columns, window), ahead }
     }
@@ -67,7 +68,8 @@ impl<'a, const WIDTH: usize, const FORM: bool> Gaps<'a, WIDTH, FORM> {
 
     #[inline(always)]
     fn work_ahead<S: Simd>(&mut self, simd: S, first: usize) {
-        let (width, columns) = (self.targets.width, self.columns);
+        let width = self.targets.width;
+        let columns = self.columns;
         let rows: [usize; AHEAD] = std::array::from_fn(|nth| (first + nth).min(self.rows - 1));
         let points = (0..width).map(|at| rows.map(|row| self.point(row)[at])).collect_vec();
         for column in self.window.band(first).start..self.window.band(rows[AHEAD - 1]).end {

@@ -22,7 +22,8 @@ pub fn scatter(sequence: &[f32], width: usize) -> Vec<f32> {
 
 #[inline(always)]
 pub fn distance<S: Simd, const WIDTH: usize>(simd: S, query: &[f32], targets: &Block) -> Lanes {
-    let (width, zero) = (width::<WIDTH>(targets), Floats::splat(simd, 0.0));
+    let width = width::<WIDTH>(targets);
+    let zero = Floats::splat(simd, 0.0);
     let one_way = farthest(
         query,
         &targets.lanes,

@@ -34,7 +34,8 @@ fn words(block: &Block) -> usize {
 #[inline(always)]
 pub fn tile<S: Simd>(simd: S, queries: &Block, targets: &Block) -> Tile {
     // What all the strings begin or end with costs nothing. Trajectories begin alike for long.
-    let (mut own, mut others) = (&queries.lanes[..], &targets.lanes[..]);
+    let mut own = &queries.lanes[..];
+    let mut others = &targets.lanes[..];
     while let ([a, own_rest @ ..], [b, others_rest @ ..]) = (own, others)
         && agree(simd, a, b)
     {
@@ -46,13 +47,16 @@ pub fn tile<S: Simd>(simd: S, queries: &Block, targets: &Block) -> Tile {
     {
         (own, others) = (own_rest, others_rest);
     }
-    let (length, zero) = (own.len(), u32x16::splat(simd, 0));
-    let (own, words) = (symbols(simd, own), words(targets));
+    let length = own.len();
+    let zero = u32x16::splat(simd, 0);
+    let own = symbols(simd, own);
+    let words = words(targets);
     // For each word of what is left and each symbol, the places where each target has that symbol.
     let alphabet = queries.prepared.len().max(targets.prepared.len()) / words;
     let mut places = vec![zero; length.div_ceil(WORD) * alphabet];
     for (word, places) in places.chunks_exact_mut(alphabet).enumerate() {
-        let (at, shift) = (word + skipped / WORD, (skipped % WORD) as u32);
+        let at = word + skipped / WORD;
+        let shift = (skipped % WORD) as u32;
         for (places, whole) in izip!(places, targets.prepared.chunks_exact(words)) {
             let low: u32x16<S> = whole[at].load(simd).bitcast();
             let high: u32x16<S> = whole[at + 1].load(simd).bitcast();
@@ -60,7 +64,8 @@ pub fn tile<S: Simd>(simd: S, queries: &Block, targets: &Block) -> Tile {
         }
     }
     let top_row = [Change { rises: zero + 1, falls: zero }; 2];
-    let (mut tile, mut carries) = (Tile::default(), vec![top_row; length]);
+    let mut tile = Tile::default();
+    let mut carries = vec![top_row; length];
     // Each step waits for the last, so two queries go together to keep the CPU busy.
     for (pair, distances) in tile[..queries.sequences.len().next_multiple_of(2)]
         .as_chunks_mut::<2>()
@@ -107,10 +112,8 @@ impl<S: Simd> Change<S> {
         let matches = matches | carry.falls | self.falls;
         let level = (((matches & self.rises) + self.rises) ^ self.rises) | matches;
         let across = Self { rises: self.falls | !(level | self.rises), falls: self.rises & level };
-        let (rises, falls) = (
-            (across.rises + across.rises) | carry.rises,
-            (across.falls + across.falls) | carry.falls,
-        );
+        let rises = (across.rises + across.rises) | carry.rises;
+        let falls = (across.falls + across.falls) | carry.falls;
         *self = Self { rises: falls | !(level | rises), falls: rises & level };
         *carry = Self { rises: across.rises >> 31, falls: across.falls >> 31 };
     }

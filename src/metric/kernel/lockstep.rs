@@ -91,7 +91,8 @@ pub fn add_terms<S: Simd, const TERM: u8>(
 fn any_power<S: Simd>(simd: S, queries: &Block, targets: &Block, power: f32) -> Tile {
     let mut tile = Tile::default();
     for (distances, query) in tile.iter_mut().zip(&queries.sequences) {
-        let (mut largest, mut sum) = (Floats::splat(simd, 0.0), Floats::splat(simd, 0.0));
+        let mut largest = Floats::splat(simd, 0.0);
+        let mut sum = Floats::splat(simd, 0.0);
         for (&own, others) in query.iter().zip(&targets.lanes) {
             largest = largest.max((others.load(simd) - own).abs());
         }

@@ -44,8 +44,9 @@ pub fn distance<S: Simd, const WIDTH: usize>(
     targets: &Block,
     scratch: &mut Scratch,
 ) -> Lanes {
-    let (width, steps, zero) =
-        (width::<WIDTH>(targets), targets.points(), Floats::splat(simd, 0.0));
+    let width = width::<WIDTH>(targets);
+    let steps = targets.points();
+    let zero = Floats::splat(simd, 0.0);
     // Column SPAN is the start; those before it cannot be reached. Costs are negated inner products.
     let stride = SPAN + 1 + steps;
     let [costs, products] = scratch.rows(RING * stride);
@@ -78,7 +79,8 @@ pub fn distance<S: Simd, const WIDTH: usize>(
         }
     }
     // Rounding in the difference below would keep equal curves apart; no warping at all does not.
-    let (mut squares, mut unwarped) = (zero, zero);
+    let mut squares = zero;
+    let mut unwarped = zero;
     for (other, &own) in izip!(&targets.lanes, query) {
         let other = other.load(simd);
         (squares, unwarped) =

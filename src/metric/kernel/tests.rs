@@ -41,7 +41,8 @@ fn correlation(a: &Points, b: &Points) -> f64 {
             .collect::<Vec<_>>()
     };
     let dot = |u: &[f64], v: &[f64]| u.iter().zip(v).map(|(u, v)| u * v).sum::<f64>();
-    let (u, v) = (centred(a), centred(b));
+    let u = centred(a);
+    let v = centred(b);
     match dot(&u, &u) * dot(&v, &v) {
         0.0 => f64::from(a != b),
         product => 1.0 - (dot(&u, &v) / product.sqrt()).max(0.0).sqrt(),
@@ -65,9 +66,10 @@ fn plain(kernel: Kernel, a: &Points, b: &Points) -> f64 {
         | Kernel::Twe { .. }
         | Kernel::Srv => unreachable!("these are tested otherwise"),
         Kernel::Dtw { window } => table(a.len(), b.len(), |i, j, [left, up, diagonal]| {
-            let (cost, radius) =
-                (gap(&a[i], &b[j]), window.unwrap_or(1.0) * a.len().max(b.len()) as f64);
-            let (offset, skew) = (j as f64 - i as f64, b.len() as f64 - a.len() as f64);
+            let cost = gap(&a[i], &b[j]);
+            let radius = window.unwrap_or(1.0) * a.len().max(b.len()) as f64;
+            let offset = j as f64 - i as f64;
+            let skew = b.len() as f64 - a.len() as f64;
             match offset < skew.min(0.0) - radius || offset > skew.max(0.0) + radius {
                 true => f64::INFINITY,
                 false if i + j == 0 => cost,
@@ -196,13 +198,15 @@ proptest! {
         const PIECES: usize = 64;
         let finer = |points: &Points| -> Points {
             let between = |k: usize| {
-                let (from, share) = (&points[k / PIECES], (k % PIECES) as f64 / PIECES as f64);
+let from = &points[k / PIECES];
+let share = (k % PIECES) as f64 / PIECES as f64;
                 from.iter().zip(&points[k.div_ceil(PIECES)]).map(|(p, q)| p + share * (q - p)).collect()
             };
             (0..=(points.len() - 1) * PIECES).map(between).collect()
         };
         let piece = a.windows(2).chain(b.windows(2)).map(|s| gap(&s[0], &s[1])).fold(0.0, f64::max) / PIECES as f64;
-        let (limit, found) = (discrete_frechet(&finer(&a), &finer(&b)), fast(Kernel::Frechet, &a, &b));
+let limit = discrete_frechet(&finer(&a), &finer(&b));
+let found = fast(Kernel::Frechet, &a, &b);
         prop_assert!(found <= limit + 1e-4 && found >= limit - piece - 1e-4, "{found} for {limit}");
         prop_assert!((found - fast(Kernel::Frechet, &b, &a)).abs() < 1e-4);
     }

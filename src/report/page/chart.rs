@@ -65,10 +65,8 @@ impl Axis {
     }
 
     fn span(&self, values: impl Iterator<Item = f64>, is_upright: bool) -> [f64; 2] {
-        let (last, (low, high)) = (
-            self.categories.len() as f64 - 0.5,
-            extremes(values.filter(|value| value.is_finite())),
-        );
+        let last = self.categories.len() as f64 - 0.5;
+        let (low, high) = extremes(values.filter(|value| value.is_finite()));
         let margin = if high > low { 0.04 * (high - low) } else { 0.5 };
         match self.range.filter(|[from, to]| from != to) {
             _ if !self.categories.is_empty() => {
@@ -94,7 +92,9 @@ impl Axis {
                 .map(|(at, name)| (at as f64, name.clone()))
                 .collect();
         }
-        let (low, high, rough) = (from.min(to), from.max(to), (to - from).abs() / count.max(3.0));
+        let low = from.min(to);
+        let high = from.max(to);
+        let rough = (to - from).abs() / count.max(3.0);
         let decade = libm::exp10(libm::log10(rough).floor());
         let step = [1.0, 2.0, 5.0, 10.0]
             .map(|factor| factor * decade)
@@ -183,17 +183,16 @@ impl Figure {
 
     /// The figure, with the name of its `dataset` beside its title.
     pub fn svg(&self, dataset: &str) -> Markup {
-        let (mut entries, mut cursor) = (Vec::new(), [12.0, 44.0]);
+        let mut entries = Vec::new();
+        let mut cursor = [12.0, 44.0];
         for (nth, entry) in self.legend.iter().enumerate() {
             let width = 44.0 + LETTER * entry.chars().count() as f64;
             cursor = if cursor[0] + width > WIDTH { [12.0, cursor[1] + 18.0] } else { cursor };
             entries.push((nth, entry, cursor.map(round)));
             cursor[0] += width;
         }
-        let (top, width) = (
-            cursor[1] - if entries.is_empty() { 14.0 } else { -10.0 },
-            WIDTH / self.columns as f64,
-        );
+        let top = cursor[1] - if entries.is_empty() { 14.0 } else { -10.0 };
+        let width = WIDTH / self.columns as f64;
         let rows =
             self.panels.iter().map(|panel| panel.y.categories.len()).max().unwrap_or(0) as f64;
         let is_listing = self.panels.iter().all(|panel| !panel.y.categories.is_empty());
@@ -237,7 +236,8 @@ impl Panel {
         let longest =
             y_ticks.iter().map(|(_, label)| label.chars().count()).max().unwrap_or(0).max(4) as f64;
         let left = round(if self.y.label.is_empty() { 16.0 } else { 30.0 } + LETTER * longest);
-        let (size, top) = ([round(width - left - 16.0), round(height - 70.0)], 24.0);
+        let size = [round(width - left - 16.0), round(height - 70.0)];
+        let top = 24.0;
         let share =
             |axis: usize, value: f64| (value - spans[axis][0]) / (spans[axis][1] - spans[axis][0]);
         let place =

@@ -73,7 +73,8 @@ impl Subject<'_> {
     }
 
     pub(super) fn paths(&self) -> Figure {
-        let (extent, each) = (self.extent(), (MOST_PATHS / self.classes().count()).min(60));
+        let extent = self.extent();
+        let each = (MOST_PATHS / self.classes().count()).min(60);
         let panel = |(class, name, rows): (usize, &String, Vec<usize>)| {
             let all = rows.iter().map(|&row| self.path(row)).collect_vec();
             let middle = (0..all[0].len())
@@ -102,10 +103,8 @@ impl Subject<'_> {
     pub(super) fn heat_maps(&self) -> Figure {
         let extent = self.extent();
         let density = |rows: &[usize]| {
-            let (mut shares, points) = (
-                Array2::<f64>::zeros((CELLS, CELLS)),
-                rows.iter().flat_map(|&row| self.path(row)).collect_vec(),
-            );
+            let mut shares = Array2::<f64>::zeros((CELLS, CELLS));
+            let points = rows.iter().flat_map(|&row| self.path(row)).collect_vec();
             for point in &points {
                 let cell = [0, 1].map(|axis| {
                     ((point[axis] - extent[axis][0]) / (extent[axis][1] - extent[axis][0])

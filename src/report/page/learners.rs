@@ -20,7 +20,8 @@ impl Subject<'_> {
     }
 
     pub(super) fn weak_learners(&self) -> Option<Figure> {
-        let (experiment, outcome) = (&self.findings.experiment, &self.findings.outcome);
+        let experiment = &self.findings.experiment;
+        let outcome = &self.findings.outcome;
         let group = |metric: usize| {
             (experiment.metrics[metric].family, experiment.metrics[metric].derivative)
         };
@@ -37,10 +38,8 @@ impl Subject<'_> {
         let panel = |score: Score| {
             let value = |id: &str| outcome.model(id)?.scores.get(score);
             let dots = experiment.weak.iter().filter_map(|weak| {
-                let (row, learner) = (
-                    groups.binary_search(&group(weak.metric)).ok()?,
-                    learners.iter().position(|&name| *name == weak.name)?,
-                );
+                let row = groups.binary_search(&group(weak.metric)).ok()?;
+                let learner = learners.iter().position(|&name| *name == weak.name)?;
                 Some(Mark::Dot(
                     [
                         value(&weak.id)?,
@@ -70,8 +69,9 @@ impl Subject<'_> {
     }
 
     pub(super) fn tuning(&self) -> Option<Figure> {
-        let (weak, all, (aim, sign)) =
-            (&self.findings.experiment.weak, &self.findings.outcome.insight.tuning, self.aim());
+        let weak = &self.findings.experiment.weak;
+        let all = &self.findings.outcome.insight.tuning;
+        let (aim, sign) = self.aim();
         let is_at_edge = |at: usize| {
             all[at]
                 .iter()
@@ -135,8 +135,8 @@ impl Subject<'_> {
     }
 
     pub(super) fn forward_selection(&self) -> Option<Figure> {
-        let (ensembles, (aim, sign)) =
-            (self.findings.experiment.ensembles.iter().enumerate(), self.aim());
+        let ensembles = self.findings.experiment.ensembles.iter().enumerate();
+        let (aim, sign) = self.aim();
         let panel = |(at, id): (usize, &String)| {
             let marks = self.findings.outcome.rounds.iter().take(20).flat_map(|round| {
                 let steps = (2..)
@@ -165,7 +165,8 @@ impl Subject<'_> {
     }
 
     pub(super) fn importance(&self) -> Option<Figure> {
-        let (all, classes) = (&self.findings.outcome.insight.importance, &self.labels.classes);
+        let all = &self.findings.outcome.insight.importance;
+        let classes = &self.labels.classes;
         let shows_classes = classes.len() <= 5;
         let panel = |(input, title): (Input, &str)| {
             let top = all

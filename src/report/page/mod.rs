@@ -40,7 +40,8 @@ pub struct Chapter {
 impl Subject<'_> {
     /// Draws and words everything.
     pub fn chapter(&self) -> Chapter {
-        let (findings, mut figures) = (self.findings, Vec::new());
+        let findings = self.findings;
+        let mut figures = Vec::new();
         let mut show = |all: Vec<Option<Figure>>| {
             html! {
                 @for figure in all.into_iter().flatten() {
@@ -92,7 +93,8 @@ impl Subject<'_> {
 
     /// The result in plain words.
     fn verdict(&self) -> String {
-        let (findings, percent) = (self.findings, |share: f64| format!("{:.1}%", 100.0 * share));
+        let findings = self.findings;
+        let percent = |share: f64| format!("{:.1}%", 100.0 * share);
         let state = |score: Score, show: &dyn Fn(f64) -> String| {
             let interval = findings
                 .comparisons

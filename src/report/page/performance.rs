@@ -20,8 +20,9 @@ impl Subject<'_> {
         let all = &self.findings.comparisons.intervals;
         let panel = |score: Score| {
             let marks = (0..).zip(all).filter_map(|(row, (id, intervals))| {
-                let (interval, y, style) =
-                    (intervals[score as usize]?, f64::from(row), usize::from(id == SELECTED));
+                let interval = intervals[score as usize]?;
+                let y = f64::from(row);
+                let style = usize::from(id == SELECTED);
                 Some([
                     Mark::Line(vec![[interval.low, y], [interval.high, y]], style),
                     Mark::Dot([interval.value, y], style),
@@ -102,7 +103,8 @@ impl Subject<'_> {
             counts[[case.truth, case.predicted]] += 1.0;
         }
         let cell = |((truth, predicted), &count): ((usize, usize), &f64)| {
-            let (x, y) = (predicted as f64, truth as f64);
+            let x = predicted as f64;
+            let y = truth as f64;
             [
                 Mark::Box(
                     [[x - 0.5, y - 0.5], [x + 0.5, y + 0.5]],
@@ -136,7 +138,8 @@ fn mean_roc(rankings: &[&Ranking]) -> Vec<[f64; 2]> {
     const STEPS: usize = 100;
     let mut sums = [0.0; STEPS + 1];
     for ranking in rankings {
-        let ([negatives, positives], mut from) = (ranking.totals(), [0.0; 2]);
+        let [negatives, positives] = ranking.totals();
+        let mut from = [0.0; 2];
         let mut open = sums
             .iter_mut()
             .enumerate()

@@ -30,10 +30,8 @@ pub fn shares(survey: &Survey, model: &Uncertainty) -> Figure {
                 ]
             })
         });
-        let (title, y) = (
-            format!("{title}: the top {} of {}", top.len(), names.len()),
-            Axis::listing("", top.iter().map(|one| one.0)),
-        );
+        let title = format!("{title}: the top {} of {}", top.len(), names.len());
+        let y = Axis::listing("", top.iter().map(|one| one.0));
         Panel {
             title,
             x: Axis::over("share of uncertain answers", [-0.02, 1.02]),
@@ -111,8 +109,8 @@ impl Subject<'_> {
         let all = held_out.flat_map(|(problem, probabilities)| {
             problem.test.iter().copied().zip(probabilities.column(1).to_vec())
         });
-        let (ranked, extent) =
-            (all.sorted_by(|a, b| b.1.total_cmp(&a.1)).collect_vec(), self.extent());
+        let ranked = all.sorted_by(|a, b| b.1.total_cmp(&a.1)).collect_vec();
+        let extent = self.extent();
         let ends = ranked
             .iter()
             .take(3)

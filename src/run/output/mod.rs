@@ -100,7 +100,8 @@ impl<'a> Output<'a> {
         path: impl AsRef<Path>,
         content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
-        let (path, staged) = (path.as_ref(), self.staging.files().join(&path));
+        let staged = self.staging.files().join(&path);
+        let path = path.as_ref();
         let write = || -> io::Result<u32> {
             fs::create_dir_all(staged.parent().expect("it is inside the staging folder"))?;
             let mut file = BufWriter::new(CrcWriter::new(File::create(&staged)?));

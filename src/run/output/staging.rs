@@ -80,7 +80,8 @@ impl Staging {
     ) -> io::Result<()> {
         for entry in fs::read_dir(self.target.join(subfolder))? {
             let entry = entry?;
-            let (path, kind) = (subfolder.join(entry.file_name()), entry.file_type()?);
+            let path = subfolder.join(entry.file_name());
+            let kind = entry.file_type()?;
             if kind.is_dir() && old.union(new).any(|file| file.starts_with(&path)) {
                 self.link_others(&path, old, new)?;
             } else if !kind.is_file() {

@@ -89,7 +89,9 @@ fn prepare(
     work: &Work,
 ) -> Result<(Submission, Vec<Script>)> {
     let plan = Plan::load(spec)?;
-    let (jobs, mut tasks, mut fingerprints) = (Job::load_all(&plan, work)?, Vec::new(), Vec::new());
+    let jobs = Job::load_all(&plan, work)?;
+    let mut tasks = Vec::new();
+    let mut fingerprints = Vec::new();
     for (dataset, own) in jobs.iter().map(Job::tasks).enumerate() {
         tasks.extend(
             own.missing(profile.task_seconds(), work)
@@ -145,7 +147,8 @@ fn submit(mut submission: Submission, scripts: &[Script]) -> Result<Submission> 
 }
 
 fn wait(submission: &Submission, work: &Work) -> Result<()> {
-    let (mut left, mut pause) = (submission.unfinished().len(), Duration::from_secs(1));
+    let mut left = submission.unfinished().len();
+    let mut pause = Duration::from_secs(1);
     work.progress.begin("tasks on the cluster", left as u64);
     while left > 0 && cluster::has_any(&submission.jobs)? {
         std::thread::sleep(pause);
@@ -170,7 +173,8 @@ pub fn execute(
     (stage, pack): (&str, usize),
     work: &Work,
 ) -> Result<()> {
-    let (plan, submission) = (Plan::load(spec)?, Submission::load(folder)?);
+    let plan = Plan::load(spec)?;
+    let submission = Submission::load(folder)?;
     let tasks =
         submission.stages.iter().find(|own| own.0 == stage).and_then(|(_, packs)| packs.get(pack));
     for (dataset, tasks) in tasks

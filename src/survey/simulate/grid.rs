@@ -41,8 +41,8 @@ pub fn log(participant: String, habits: &Habits, rng: &mut Stream, doubts: &[f64
         let mut hand = Hand::new(habits, rng, [900.0, 100.0]);
         fill_in(&mut hand, doubts);
         for sample in 0..hand.log.samples() {
-            let (time, at) =
-                (hand.log.times[sample], [0, 1].map(|axis| hand.log.channels[axis][sample]));
+            let time = hand.log.times[sample];
+            let at = [0, 1].map(|axis| hand.log.channels[axis][sample]);
             let [column, row] = [(at[0] - OPTIONS_LEFT) / OPTION_WIDTH, (at[1] - TOP) / ROW_HEIGHT];
             let names = &mut recorder.log;
             let item = (0.0..doubts.len() as f64)

@@ -109,8 +109,10 @@ impl<'a> Hand<'a> {
 
     /// A smooth (minimum-jerk) movement along a slight bow.
     fn glide(&mut self, to: Point, duration: f64) {
-        let (from, frames) = (self.at, (duration / FRAME_MS).ceil());
-        let (across, down) = (to[0] - from[0], to[1] - from[1]);
+        let from = self.at;
+        let frames = (duration / FRAME_MS).ceil();
+        let across = to[0] - from[0];
+        let down = to[1] - from[1];
         let bow = self.habits.bow + 0.04 * normal(self.rng);
         for frame in 1..=frames as usize {
             let t = frame as f64 / frames;

@@ -62,7 +62,8 @@ fn curves_match() {
 fn distances_and_weak_learners_match() {
     let sandbox = Sandbox::empty();
     run_spec(&sandbox, "distances", "kh2017-reference");
-    let (ids, pairs) = (sandbox.read("out/kh2017/ids.txt"), reference("distances"));
+    let ids = sandbox.read("out/kh2017/ids.txt");
+    let pairs = reference("distances");
     let position = |id: &str| ids.lines().position(|known| known == id).unwrap();
     for metric in pairs[0].keys().filter(|name| name.contains('.')) {
         let matrix = sandbox.matrix(&format!("out/kh2017/{metric}.npy"));
@@ -80,8 +81,8 @@ fn distances_and_weak_learners_match() {
 
     run_spec(&sandbox, "run", "kh2017-reference");
     assert_eq!(sandbox.ledger("matrices_computed"), 0);
-    let (predictions, expected) =
-        (sandbox.csv("out/kh2017/predictions.csv"), reference("weak_probabilities"));
+    let predictions = sandbox.csv("out/kh2017/predictions.csv");
+    let expected = reference("weak_probabilities");
     for (model, near_ties) in [("kncd:l2.d0", 0), ("fknn:l2.d0", 2), ("fknn:measure.x_flips", 0)] {
         let own = predictions.iter().filter(|row| row["model"] == model).collect_vec();
         let is_off = |row: &&&Record| {

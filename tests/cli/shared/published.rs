@@ -30,8 +30,9 @@ fn findings(question: &str) -> Findings {
         let rows = read_csv(&path(&format!("reference/published/{file}.csv"))).into_iter();
         rows.filter(|row| row["question"] == question && row["learner"] == "kncd").collect_vec()
     };
-    let (experiment, weak, steps) =
-        (experiment(), published("weak_learners"), published("forward_steps"));
+    let experiment = experiment();
+    let weak = published("weak_learners");
+    let steps = published("forward_steps");
     assert!(
         experiment
             .metrics
@@ -123,7 +124,8 @@ fn figures(table: &str) -> Vec<Vec<i32>> {
 #[ignore = "needs ../shared"]
 fn the_published_scores_give_the_paper_s_tables() {
     let all = [findings("employment-detail"), findings("employee-level")];
-    let (table2, table3) = (markdown(&paper::table2(&all)), markdown(&paper::table3(&all)));
+    let table2 = markdown(&paper::table2(&all));
+    let table3 = markdown(&paper::table3(&all));
     let text = std::fs::read_to_string(path("papers/ensembles.txt")).unwrap();
     let between = |from: &str, to: &str| text.split_once(from).unwrap().1.split_once(to).unwrap().0;
     let printed = [

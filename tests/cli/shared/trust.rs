@@ -9,8 +9,8 @@ use super::{path, run_spec, spec};
 use crate::support::*;
 
 fn kh2017() -> Vec<Record> {
-    let (file, mut text) =
-        (std::fs::File::open(path("data/kh2017/kh2017.csv.gz")).unwrap(), String::new());
+    let file = std::fs::File::open(path("data/kh2017/kh2017.csv.gz")).unwrap();
+    let mut text = String::new();
     flate2::read::GzDecoder::new(file).read_to_string(&mut text).unwrap();
     csv::Reader::from_reader(text.as_bytes()).into_deserialize().map(Result::unwrap).collect()
 }
@@ -45,7 +45,8 @@ fn intervals_and_differences_keep_their_error_rates_on_noise() {
     let all = kh2017();
     let mut people = all.chunk_by(|a, b| a["subject_nr"] == b["subject_nr"]).collect_vec();
     for is_between in [false, true] {
-        let (mut misses, mut differences) = (0, 0);
+        let mut misses = 0;
+        let mut differences = 0;
         for seed in 0..40 {
             let mut rng = rng(seed);
             people.shuffle(&mut rng);

@@ -121,10 +121,8 @@ impl Features {
         penalties: &[f64],
     ) -> Vec<Array2<f64>> {
         let mut right_sides = Array2::zeros((LANDMARKS, problem.classes));
-        let (features, targets) = (
-            self.values.select(Axis(0), &problem.train),
-            -targets(&problem.labels, problem.classes),
-        );
+        let features = self.values.select(Axis(0), &problem.train);
+        let targets = -targets(&problem.labels, problem.classes);
         subtract_products(right_sides.view_mut(), features.view(), targets.view());
         penalties
             .iter()

@@ -56,8 +56,8 @@ impl Kernel {
 fn upper_triangle<F: Fn(usize) -> f64>(rows: &[usize], of_row: impl Fn(usize) -> F) -> Array2<f64> {
     let mut square = Array2::zeros((rows.len(), rows.len()));
     for (at, values) in square.rows_mut().into_iter().enumerate() {
-        let (value_of, values) =
-            (of_row(rows[at]), values.into_slice().expect("rows are contiguous"));
+        let value_of = of_row(rows[at]);
+        let values = values.into_slice().expect("rows are contiguous");
         values[at..]
             .iter_mut()
             .zip(&rows[at..])

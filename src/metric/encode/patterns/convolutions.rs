@@ -36,7 +36,8 @@ impl Convolutions {
 
     /// Each filter's thresholds are quantiles of its output on one random training curve.
     pub fn fit(training: ArrayView3<f64>) -> Self {
-        let ((rows, steps, channels), mut rng) = (training.dim(), stream(&"convolutions"));
+        let (rows, steps, channels) = training.dim();
+        let mut rng = stream(&"convolutions");
         let widest = ((steps - 1) as f64 / (TAPS - 1) as f64).max(1.0);
         let dilation = |nth: usize| {
             libm::pow(widest, nth as f64 / (THRESHOLDS_PER_FILTER - 1) as f64) as usize
@@ -46,8 +47,8 @@ impl Convolutions {
             centres: channel_scales(training).into_iter().map(|(mean, _)| mean).collect(),
             filters: Vec::new(),
         };
-        let (mut shares, mut buffers) =
-            ((1..).map(|nth| (f64::from(nth) * 0.618_033_988_749_895).fract()), Default::default());
+        let mut shares = (1..).map(|nth| (f64::from(nth) * 0.618_033_988_749_895).fract());
+        let mut buffers = Default::default();
         for ((level, (count, dilation)), (nth, heavy_taps)) in
             iproduct!(dilations, (0..TAPS).array_combinations().enumerate())
         {
@@ -74,8 +75,9 @@ impl Convolutions {
 
     /// For each filter and threshold, the share of the steps at which the output is above it.
     pub fn features(&self, curve: ArrayView2<f64>) -> Vec<f64> {
-        let (curve, mut buffers, mut features) =
-            (self.centred(curve), Default::default(), Vec::with_capacity(Self::FEATURES));
+        let curve = self.centred(curve);
+        let mut buffers = Default::default();
+        let mut features = Vec::with_capacity(Self::FEATURES);
         dispatch!(simd::level(), _ => for filter in &self.filters {
             let output = filter.run(&curve, &mut buffers);
             for &threshold in &filter.thresholds {
@@ -101,7 +103,8 @@ impl Filter {
         curve: &[Vec<f32>],
         (input, output): &'a mut (Vec<f32>, Vec<f32>),
     ) -> &'a [f32] {
-        let (steps, reach) = (curve[0].len(), TAPS / 2 * self.dilation);
+        let steps = curve[0].len();
+        let reach = TAPS / 2 * self.dilation;
         let margin = if self.stays_inside { 0 } else { reach };
         input.clear();
         input.resize(steps + 2 * margin, 0.0);

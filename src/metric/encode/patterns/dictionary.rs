@@ -38,7 +38,8 @@ impl Dictionary {
     }
 
     pub fn fit(training: ArrayView3<f64>) -> Self {
-        let ((_, steps, channels), mut rng) = (training.dim(), stream(&"dictionary"));
+        let (_, steps, channels) = training.dim();
+        let mut rng = stream(&"dictionary");
         let banks = iproduct!(dilations(steps), 0..BANKS_PER_DILATION);
         let banks = banks.map(|(dilation, _)| Bank::draw(dilation, channels, &mut rng)).collect();
         Self { units: Units::fit(training), banks }
@@ -74,8 +75,9 @@ impl Bank {
 
     #[inline(always)]
     fn tally<S: Simd>(&self, simd: S, curve: &[Vec<f64>]) -> [[Lanes; 2]; RIVALS] {
-        let (steps, reach, zero) =
-            (curve[0].len(), TAPS / 2 * self.dilation, Floats::splat(simd, 0.0));
+        let steps = curve[0].len();
+        let reach = TAPS / 2 * self.dilation;
+        let zero = Floats::splat(simd, 0.0);
         let mut input = vec![Lanes::default(); steps + 2 * reach];
         for (mix, values) in izip!(&self.mix, curve) {
             for (sum, &value) in izip!(&mut input[reach..], values) {
@@ -92,7 +94,8 @@ impl Bank {
                     *output += filter[tap].load(simd) * value;
                 }
             }
-            let (mut highest, mut lowest) = (outputs[0], outputs[0]);
+            let mut highest = outputs[0];
+            let mut lowest = outputs[0];
             for &output in &outputs[1..] {
                 (highest, lowest) = (highest.max(output), lowest.min(output));
             }
@@ -118,7 +121,8 @@ mod tests {
     fn the_tallies_are_those_of_plain_convolutions() {
         let mut rng = stream(&1);
         let curves = Array3::from_shape_fn((5, 20, 3), |_| normal(&mut rng));
-        let (fitted, curve) = (Dictionary::fit(curves.view()), curves.index_axis(Axis(0), 0));
+        let fitted = Dictionary::fit(curves.view());
+        let curve = curves.index_axis(Axis(0), 0);
         let scores = fitted.units.scores(curve);
         let mut tallies = ndarray::Array4::<f64>::zeros((fitted.banks.len(), RIVALS, 2, LANES));
         for ((nth, bank), lane, step) in iproduct!(fitted.banks.iter().enumerate(), 0..LANES, 0..20)

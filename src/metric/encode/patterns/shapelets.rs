@@ -47,7 +47,8 @@ impl Shapelets {
     pub const FEATURES: usize = DILATIONS * BANKS.len() * LANES;
 
     pub fn fit(training: ArrayView3<f64>) -> Self {
-        let (steps, units) = (training.dim().1, Units::fit(training));
+        let steps = training.dim().1;
+        let units = Units::fit(training);
         let taps = (steps / 2).clamp(2, TAPS);
         let widest = (steps - 1) as f64 / (taps - 1) as f64;
         let lenses = iproduct!(0..DILATIONS, BANKS).map(|(nth, normalises)| {
@@ -65,7 +66,8 @@ impl Shapelets {
 
     /// For each shape, its Euclidean distance from the curve's nearest window.
     pub fn features(&self, curve: ArrayView2<f64>) -> Vec<f64> {
-        let (curve, mut features) = (self.units.scores(curve), Vec::with_capacity(Self::FEATURES));
+        let curve = self.units.scores(curve);
+        let mut features = Vec::with_capacity(Self::FEATURES);
         for banks in self.banks.chunk_by(|a, b| a.lens == b.lens) {
             let mut windows = vec![Vec::new(); curve.len()];
             for &(channel, _) in banks.iter().flat_map(|bank| &bank.channels) {
@@ -169,7 +171,8 @@ mod tests {
         let mut rng = stream(&1);
         for steps in [2, 9, 40] {
             let curves = Array3::from_shape_fn((5, steps, 3), |_| normal(&mut rng));
-            let (fitted, curve) = (Shapelets::fit(curves.view()), curves.index_axis(Axis(0), 0));
+            let fitted = Shapelets::fit(curves.view());
+            let curve = curves.index_axis(Axis(0), 0);
             let scores = fitted.units.scores(curve);
             let plain =
                 iproduct!(&fitted.banks, 0..LANES).map(|(Bank { lens, channels }, lane)| {

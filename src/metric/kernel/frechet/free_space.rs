@@ -66,8 +66,8 @@ impl Coordinate for Lanes {
 impl<S: Simd> Foot<S> {
     #[inline(always)]
     fn of<P: Coordinate, Q: Coordinate>(simd: S, point: &[P], start: &[Q], segment: &[Q]) -> Self {
-        let (mut along, mut squared_height) =
-            (Floats::splat(simd, -0.0), Floats::splat(simd, -0.0));
+        let mut along = Floats::splat(simd, -0.0);
+        let mut squared_height = Floats::splat(simd, -0.0);
         for (point, start, direction) in izip!(point, start, segment) {
             along += (point.lanes(simd) - start.lanes(simd)) * direction.lanes(simd);
         }
@@ -105,10 +105,12 @@ impl<S: Simd> Foot<S> {
     /// earlier point that holds the walker furthest along the segment.
     #[inline(always)]
     fn reached_from(self, opposite: [Floats<S>; 3], adjacent: Floats<S>) -> [Floats<S>; 3] {
-        let ([before, held_along, held_height], own) = (opposite, self.squared_distance());
+        let [before, held_along, held_height] = opposite;
+        let own = self.squared_distance();
         // Where this point lies behind the earlier one, the walker waits equally far from both.
         // An edge that was never reached is infinite, and makes `leash` ignore what comes of it.
-        let (held_along, held_height) = (held_along.min(1e15), held_height.min(1e30));
+        let held_along = held_along.min(1e15);
+        let held_height = held_height.min(1e30);
         let behind = (held_along - self.along).max(f32::MIN_POSITIVE);
         let wait = ((behind * behind + held_height - self.squared_height) / (behind + behind))
             .max(0.0)
@@ -166,7 +168,8 @@ pub fn decide<S: Simd, const WIDTH: usize>(
     leashes: Lanes,
     scratch: &mut Scratch,
 ) -> Lanes {
-    let (zero, squared) = (Floats::splat(simd, 0.0), leashes.load(simd) * leashes.load(simd));
+    let zero = Floats::splat(simd, 0.0);
+    let squared = leashes.load(simd) * leashes.load(simd);
     // Who enters a cell can leave it anywhere on an adjacent edge, but on the opposite edge only
     // further along.
     sweep::<S, WIDTH, 1>(
@@ -220,14 +223,15 @@ fn sweep<S: Simd, const WIDTH: usize, const N: usize>(
     let width = width::<WIDTH>(targets);
     let [edges] = scratch.rows((targets.points() - 1) * N);
     let edges = edges.as_chunks_mut::<N>().0;
-    let (mut entry, points) = (start, query.points.chunks_exact(width));
+    let mut entry = start;
+    let points = query.points.chunks_exact(width);
     for (from, to, segment) in
         izip!(points.clone(), points.skip(1), query.segments.chunks_exact(width + 1))
     {
         let mut left = [Floats::splat(simd, 0.0); N];
         (left[0], entry) = (entry, Floats::splat(simd, f32::INFINITY));
-        let (starts, ends) =
-            (targets.lanes.chunks_exact(width), targets.lanes[width..].chunks_exact(width));
+        let starts = targets.lanes.chunks_exact(width);
+        let ends = targets.lanes[width..].chunks_exact(width);
         for (edge, start, end, other) in
             izip!(&mut *edges, starts, ends, targets.prepared.chunks_exact(width + 1))
         {

@@ -49,7 +49,8 @@ impl Search {
 
 /// Lowers the discrete distances in `tiles` to the continuous ones.
 pub fn refine(level: Level, queries: &Block, targets: &[Block], tiles: &mut [Tile]) {
-    let (width, mut scratch) = (queries.width, Scratch::default());
+    let width = queries.width;
+    let mut scratch = Scratch::default();
     for (row, points) in queries.sequences.iter().enumerate() {
         let segments = queries.prepared.iter().map(|lanes| lanes.0[row]).collect_vec();
         let query = Query { points, segments: &segments };
