@@ -8,7 +8,7 @@ use crate::numeric::random::digest;
 
 /// A kind of cache entry. Each has its own subfolder.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
-pub enum Shelf {
+pub enum Section {
     /// Distance matrices.
     Matrices,
     /// Weak learners, tuned in each fold of one seed.
@@ -21,8 +21,8 @@ pub enum Shelf {
     Downloads,
 }
 
-impl Shelf {
-    /// Every shelf.
+impl Section {
+    /// Every section.
     pub const ALL: [Self; 5] =
         [Self::Matrices, Self::Learners, Self::Ensembles, Self::Permutations, Self::Downloads];
 
@@ -40,14 +40,14 @@ impl Shelf {
 
 /// The SHA-256 of everything that went into an entry, the code and its dependencies' versions included.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
-pub struct Key(Shelf, [u8; 32]);
+pub struct Key(Section, [u8; 32]);
 
 impl Key {
-    pub(crate) fn new(shelf: Shelf, inputs: &impl Serialize) -> Self {
-        Self(shelf, digest(&(env!("CODE_DIGEST"), inputs)))
+    pub(crate) fn new(section: Section, inputs: &impl Serialize) -> Self {
+        Self(section, digest(&(env!("CODE_DIGEST"), inputs)))
     }
 
-    pub(super) fn shelf(self) -> Shelf {
+    pub(super) fn section(self) -> Section {
         self.0
     }
 

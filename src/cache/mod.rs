@@ -14,7 +14,7 @@ use std::time::SystemTime;
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{Error, Result};
-pub use key::{Key, Shelf};
+pub use key::{Key, Section};
 pub use upkeep::{Prune, Usage};
 
 const DRAFT_PREFIX: &str = ".draft-";
@@ -24,8 +24,8 @@ const CHECKSUM_BYTES: usize = 4;
 #[derive(Debug, Clone)]
 pub struct Cache {
     folder: Option<PathBuf>,
-    /// The one shelf that is used, if not all are.
-    only: Option<Shelf>,
+    /// The one section that is used, if not all are.
+    only: Option<Section>,
 }
 
 impl Cache {
@@ -40,8 +40,8 @@ impl Cache {
     }
 
     /// The same cache, for one kind of entry alone.
-    pub(crate) fn only(&self, shelf: Shelf) -> Self {
-        Self { only: Some(shelf), ..self.clone() }
+    pub(crate) fn only(&self, section: Section) -> Self {
+        Self { only: Some(section), ..self.clone() }
     }
 
     /// The folder, unless this cache keeps nothing.
@@ -105,8 +105,9 @@ impl Cache {
     }
 
     fn path(&self, key: Key) -> Option<PathBuf> {
-        let folder = self.folder().filter(|_| self.only.is_none_or(|only| only == key.shelf()))?;
-        Some(folder.join(key.shelf().name()).join(key.to_string()))
+        let folder =
+            self.folder().filter(|_| self.only.is_none_or(|only| only == key.section()))?;
+        Some(folder.join(key.section().name()).join(key.to_string()))
     }
 }
 

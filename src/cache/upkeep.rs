@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::{Cache, DRAFT_PREFIX, Key, Shelf};
+use super::{Cache, DRAFT_PREFIX, Key, Section};
 use crate::{Error, Result};
 
 /// A draft this old was left by a run that died.
@@ -36,15 +36,15 @@ struct Entry {
 }
 
 impl Cache {
-    /// What one shelf holds.
-    pub fn usage(&self, shelf: Shelf) -> Usage {
-        let entries = self.entries(shelf);
+    /// What one section holds.
+    pub fn usage(&self, section: Section) -> Usage {
+        let entries = self.entries(section);
         Usage { entries: entries.len(), bytes: entries.iter().map(|entry| entry.bytes).sum() }
     }
 
     /// Removes entries and tells how much went. Files that are not the cache's own stay.
     pub fn prune(&self, rule: Prune) -> Result<Usage> {
-        let mut entries: Vec<Entry> = Shelf::ALL.iter().flat_map(|&s| self.entries(s)).collect();
+        let mut entries: Vec<Entry> = Section::ALL.iter().flat_map(|&s| self.entries(s)).collect();
         entries.sort_by_key(|entry| entry.unused_for);
         let mut newer_bytes = 0;
         let mut removed = Usage::default();
@@ -64,8 +64,8 @@ impl Cache {
         Ok(removed)
     }
 
-    fn entries(&self, shelf: Shelf) -> Vec<Entry> {
-        let files = self.folder().and_then(|folder| fs::read_dir(folder.join(shelf.name())).ok());
+    fn entries(&self, section: Section) -> Vec<Entry> {
+        let files = self.folder().and_then(|folder| fs::read_dir(folder.join(section.name())).ok());
         let entry = |file: fs::DirEntry| {
             let name = file.file_name().into_string().ok()?;
             let metadata = file.metadata().ok()?;

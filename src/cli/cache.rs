@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use curvestack::Result;
-use curvestack::cache::{Cache, Prune, Shelf, Usage};
+use curvestack::cache::{Cache, Prune, Section, Usage};
 
 use super::arguments::CacheCommand;
 
@@ -16,9 +16,10 @@ pub fn execute(command: &CacheCommand, cache: &Cache) -> Result<String> {
         CacheCommand::List => {
             let folder =
                 cache.folder().map_or("no cache folder".into(), |folder| folder.to_string_lossy());
-            let shelves = Shelf::ALL
-                .map(|shelf| format!("  {:<13} {}\n", shelf.name(), describe(cache.usage(shelf))));
-            Ok(format!("{folder}\n{}", shelves.concat()))
+            let sections = Section::ALL.map(|section| {
+                format!("  {:<13} {}\n", section.name(), describe(cache.usage(section)))
+            });
+            Ok(format!("{folder}\n{}", sections.concat()))
         }
         CacheCommand::Prune { older_than, max_size, all } => {
             let unused_for = Duration::from_hours(if all { 0 } else { 24 * u64::from(older_than) });

@@ -22,7 +22,7 @@ pub const PAPER_MEASURES: [&str; 10] = [
 
 /// What counts as a hover and as a flip.
 #[derive(Debug, Clone, Copy)]
-pub struct Thresholds {
+pub struct MeasureThresholds {
     /// A standstill must be longer than this, in milliseconds.
     pub hover: f64,
     /// A movement in one direction must be longer than this.
@@ -80,7 +80,7 @@ pub fn measure(
     polled: &Polled,
     recorded: usize,
     plane: [usize; 2],
-    limits: Thresholds,
+    limits: MeasureThresholds,
     positive_side: PositiveSide,
 ) -> Vec<f64> {
     let curve = &polled.curve;
@@ -109,7 +109,7 @@ struct Path<'a> {
     lengths: Vec<f64>,
     polls: &'a [f64],
     recorded: usize,
-    limits: Thresholds,
+    limits: MeasureThresholds,
     positive_side: PositiveSide,
 }
 

@@ -11,7 +11,7 @@ mod standstill;
 
 pub use clean::{Repairs, clean, start_at};
 pub use frame::Frame;
-pub use measures::{PAPER_MEASURES, PositiveSide, Thresholds, measure, measure_names};
+pub use measures::{MeasureThresholds, PAPER_MEASURES, PositiveSide, measure, measure_names};
 pub use normalise::{HIGHEST_DERIVATIVE, gradient, has_even_grid, normalise};
 pub use observations::Observations;
 pub use space::{Side, align_start, mirror, rescale};

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::layout::{jspsych, mousetracker, qualtrics};
 use super::number::Numbers;
-use super::table::{Shape, Table, each_line, first_bytes, loosely};
+use super::table::{Table, Width, each_line, first_bytes, loosely};
 use super::{Column, Layout, Request, layout};
 use crate::Result;
 use crate::numeric::stats::{median, steps};
@@ -56,7 +56,7 @@ impl Peek {
             .find_own(qualtrics::SAMPLES[1])
             .ok()
             .filter(|_| peek.layout == Some(Layout::Qualtrics));
-        table.shape = Shape::Any;
+        table.shape = Width::Any;
         let mut stride = 1;
         let mut count = 0;
         // Doubt about the decimal mark is for the run to report.

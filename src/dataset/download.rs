@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::cache::Shelf;
+use crate::cache::Section;
 use crate::data;
 use crate::work::Work;
 use crate::{Error, Result};
@@ -39,11 +39,11 @@ pub fn fetch(url: &str, sha256: &str, work: &Work) -> Result<PathBuf> {
         return check(&file, &file.display()).map(|()| file);
     }
     let no_cache = || Error::input("a download needs a cache folder").help("name one with --cache");
-    let shelf = work.cache.folder().ok_or_else(no_cache)?.join(Shelf::Downloads.name());
-    let file = shelf.join(&expected);
+    let section = work.cache.folder().ok_or_else(no_cache)?.join(Section::Downloads.name());
+    let file = section.join(&expected);
     if check(&file, &url).is_err() {
         let mut draft =
-            crate::cache::draft_in(&shelf).map_err(|cause| Error::unwritable(&shelf, cause))?;
+            crate::cache::draft_in(&section).map_err(|cause| Error::unwritable(&section, cause))?;
         let offline = |cause| {
             Error::failure(format!("cannot download {url}: {cause}"))
                 .help("without a network, put the file in a folder and name that with --data-dir")

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::settings::Start;
 use super::{DatasetSettings, Exclusion, Kind, Needs, Personalise, Row};
 use crate::curve::personalise::FEWEST_TRIALS;
-use crate::curve::{self, Polled, Repairs, Thresholds};
+use crate::curve::{self, MeasureThresholds, Polled, Repairs};
 use crate::data::{Curve, Layout, Trial, Trials};
 use crate::error::excerpt;
 use crate::lenient::Text;
@@ -229,7 +229,7 @@ impl<'a> Preparer<'a> {
         };
         repairs.standstills += polled.standstills;
         let thresholds =
-            Thresholds { hover: settings.hover_threshold_ms, flip: settings.flip_threshold };
+            MeasureThresholds { hover: settings.hover_threshold_ms, flip: settings.flip_threshold };
         let of_curve =
             curve::measure(&polled, recorded, self.plane, thresholds, self.needs.positive_side);
         let measures = [of_curve, trial.measures].concat();

@@ -9,12 +9,12 @@ use serde::{Deserialize, Serialize};
 
 use super::ensembles::Ensembles;
 use super::{
-    Candidate, Design, Ensemble, Protocol, SELECTED, SELECTED_ALONE, Study, replace_lone, weak,
+    Candidate, Design, EnsembleModel, Protocol, SELECTED, SELECTED_ALONE, Study, replace_lone, weak,
 };
 use crate::curve::{Frame, Observations};
 use crate::learn::Probabilities;
 use crate::learn::stack::{Inputs, Stack};
-use crate::learn::weak::Rule;
+use crate::learn::weak::FittedLearner;
 use crate::metric::{Index, SemiMetric, Supervision};
 use crate::work::Work;
 use crate::{Error, Result};
@@ -36,10 +36,10 @@ pub struct Classifier {
 /// A stack and its members.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 struct Fitted {
-    ensemble: Ensemble,
+    ensemble: EnsembleModel,
     stack: Stack,
     /// Each member's id, its semi-metric's position, and its rule.
-    members: Vec<(String, usize, Rule)>,
+    members: Vec<(String, usize, FittedLearner)>,
     metrics: Vec<SemiMetric>,
 }
 
@@ -88,9 +88,9 @@ impl Study<'_> {
         let data = self.observations;
         let problem = &self.design.whole;
         let ensembles = Ensembles::new(self, Protocol::Nested, candidates, work)?;
-        let rounds = ensembles.select(&[])?;
-        let chosen = named.unwrap_or(rounds[0].selected);
-        let members = &rounds[0].selections[chosen].best().members;
+        let choices = ensembles.select(&[])?;
+        let chosen = named.unwrap_or(choices[0].selected);
+        let members = &choices[0].selections[chosen].best().members;
         let used =
             members.iter().map(|&member| experiment.weak[member].metric).unique().collect_vec();
         let matrices = self.matrices();
@@ -105,14 +105,19 @@ impl Study<'_> {
                 }
             };
             let features = || self.features(weak.metric);
-            let rule =
-                Rule::fit(&weak.learner, &candidates[member].folds[0], problem, matrix, features)?;
+            let rule = FittedLearner::fit(
+                &weak.learner,
+                &candidates[member].folds[0],
+                problem,
+                matrix,
+                features,
+            )?;
             let position = used.iter().position(|&used| used == weak.metric).expect("it is used");
             Ok((weak.id.clone(), position, rule))
         };
         Ok(Fitted {
             ensemble: experiment.ensembles[chosen].clone(),
-            stack: ensembles.stack(&rounds, chosen, 0)?,
+            stack: ensembles.stack(&choices, chosen, 0)?,
             members: members.iter().map(fit).collect::<Result<_>>()?,
             metrics: used.iter().map(|&metric| experiment.metrics[metric].clone()).collect(),
         })
@@ -130,7 +135,7 @@ impl Classifier {
     }
 
     /// The ensemble that was fitted.
-    pub fn ensemble(&self) -> &Ensemble {
+    pub fn ensemble(&self) -> &EnsembleModel {
         &self.fullest().ensemble
     }
 

@@ -7,12 +7,12 @@ use ndarray::{Array2, Axis};
 use rayon::prelude::*;
 
 use super::importance::{self, Input, Losses};
-use super::{Candidate, Ensemble, HeldOut, Insight, Protocol, Round, Study};
+use super::{Candidate, Choice, EnsembleModel, HeldOut, Insight, Protocol, Study};
 use crate::Result;
-use crate::cache::{Key, Shelf};
+use crate::cache::{Key, Section};
 use crate::dataset::Labels;
 use crate::learn::select::{beats, screen};
-use crate::learn::stack::{Inputs, Stack, SuperLearner, Tuning};
+use crate::learn::stack::{Inputs, Stack, SuperLearner, TunedStack};
 use crate::learn::{Probabilities, Problem};
 use crate::numeric::random::digest;
 use crate::numeric::stats::mean;
@@ -37,10 +37,10 @@ struct Attempt<'a> {
 }
 
 impl<'a> Attempt<'a> {
-    fn chosen(rounds: &'a [Round], ensemble: usize, problem: usize) -> Self {
+    fn chosen(choices: &'a [Choice], ensemble: usize, problem: usize) -> Self {
         Self {
             ensemble,
-            members: &Round::of(rounds, problem).selections[ensemble].best().members,
+            members: &Choice::of(choices, problem).selections[ensemble].best().members,
             problem,
         }
     }
@@ -53,7 +53,7 @@ impl<'a> Ensembles<'a> {
         candidates: &'a [Candidate],
         work: &'a Work<'a>,
     ) -> Result<Self> {
-        let covariates = |ensemble: &Ensemble| {
+        let covariates = |ensemble: &EnsembleModel| {
             let values =
                 ensemble.covariates(&study.observations.measures, study.covariates)?.values;
             Ok((values.clone(), digest(&values)))
@@ -65,7 +65,7 @@ impl<'a> Ensembles<'a> {
     }
 
     /// Screens and selects. Only the paper's protocol looks at `outer_accuracies`.
-    pub fn select(&self, outer_accuracies: &[f64]) -> Result<Vec<Round>> {
+    pub fn select(&self, outer_accuracies: &[f64]) -> Result<Vec<Choice>> {
         let ensembles = &self.study.experiment.ensembles;
         let count = self.study.design.problems.len();
         let screened: Vec<(Range<usize>, Vec<usize>)> = match self.protocol {
@@ -76,9 +76,9 @@ impl<'a> Ensembles<'a> {
         };
         let steps =
             screened.iter().cartesian_product(ensembles).map(|((problems, ranked), ensemble)| {
-                let (shortlist, founders) = self.protocol.shortlist(ensemble, ranked);
+                let (shortlist, initial) = self.protocol.shortlist(ensemble, ranked);
                 cost(ensemble)
-                    * (problems.len() * (1 + shortlist.len().saturating_sub(founders))) as u64
+                    * (problems.len() * (1 + shortlist.len().saturating_sub(initial))) as u64
             });
         let stage = if self.protocol == Protocol::Paper {
             "ensembles, as in the paper"
@@ -89,14 +89,14 @@ impl<'a> Ensembles<'a> {
         screened
             .into_par_iter()
             .with_max_len(1)
-            .map(|(problems, ranked)| self.play(problems, ranked))
+            .map(|(problems, ranked)| self.choose(problems, ranked))
             .collect()
     }
 
     /// Selects among the `ranked` weak learners, on the mean inner score of some problems.
-    fn play(&self, problems: Range<usize>, ranked: Vec<usize>) -> Result<Round> {
+    fn choose(&self, problems: Range<usize>, ranked: Vec<usize>) -> Result<Choice> {
         let ensembles = &self.study.experiment.ensembles;
-        Round::play(self.protocol, ensembles, ranked, |ensemble, members| {
+        Choice::choose(self.protocol, ensembles, ranked, |ensemble, members| {
             let score = |problem| {
                 let tuning = self.tune(Attempt { ensemble, members, problem })?;
                 self.work.progress.advance(cost(&ensembles[ensemble]));
@@ -108,14 +108,14 @@ impl<'a> Ensembles<'a> {
                 .with_max_len(1)
                 .map(score)
                 .collect::<Result<_>>()?;
-            Ok(mean(scores).expect("a round has problems"))
+            Ok(mean(scores).expect("a choice has problems"))
         })
     }
 
     /// Puts all that one problem needs under `nested` into the cache.
     pub fn prepare(&self, problem: usize) -> Result<()> {
-        let round = self.play(problem..problem + 1, self.screen(problem))?;
-        let mut chosen = round.selections.iter().enumerate();
+        let choice = self.choose(problem..problem + 1, self.screen(problem))?;
+        let mut chosen = choice.selections.iter().enumerate();
         chosen.try_for_each(|(ensemble, selection)| {
             self.held_out(Attempt { ensemble, members: &selection.best().members, problem })
                 .map(drop)
@@ -134,8 +134,9 @@ impl<'a> Ensembles<'a> {
     }
 
     /// For each ensemble and problem, its predictions.
-    pub fn predict(&self, rounds: &[Round]) -> Result<Vec<Vec<HeldOut>>> {
-        let predict = |ensemble, problem| self.held_out(Attempt::chosen(rounds, ensemble, problem));
+    pub fn predict(&self, choices: &[Choice]) -> Result<Vec<Vec<HeldOut>>> {
+        let predict =
+            |ensemble, problem| self.held_out(Attempt::chosen(choices, ensemble, problem));
         let problems = (0..self.study.design.problems.len()).into_par_iter().with_max_len(1);
         let ensembles = (0..self.study.experiment.ensembles.len()).into_par_iter().with_max_len(1);
         ensembles
@@ -143,13 +144,13 @@ impl<'a> Ensembles<'a> {
             .collect()
     }
 
-    /// One ensemble, with the members that its round chose, fitted in one problem.
-    pub fn stack(&self, rounds: &[Round], ensemble: usize, problem: usize) -> Result<Stack> {
-        self.fit(Attempt::chosen(rounds, ensemble, problem))
+    /// One ensemble, with the members that were chosen, fitted in one problem.
+    pub fn stack(&self, choices: &[Choice], ensemble: usize, problem: usize) -> Result<Stack> {
+        self.fit(Attempt::chosen(choices, ensemble, problem))
     }
 
     /// Looks inside the finished models. Only this reads the test rows' `labels`.
-    pub fn insight(&self, rounds: &[Round], labels: &Labels) -> Result<Insight> {
+    pub fn insight(&self, choices: &[Choice], labels: &Labels) -> Result<Insight> {
         let experiment = self.study.experiment;
         let problems = &self.study.design.problems;
         let tuning = self
@@ -163,7 +164,7 @@ impl<'a> Ensembles<'a> {
         let weights =
             linear.cartesian_product(0..problems.len()).collect_vec().into_par_iter().map(
                 |(ensemble, problem)| {
-                    let attempt = Attempt::chosen(rounds, ensemble, problem);
+                    let attempt = Attempt::chosen(choices, ensemble, problem);
                     let weights = || Ok(self.fit(attempt)?.weights().unwrap_or_default().to_vec());
                     Ok((
                         ensemble,
@@ -174,7 +175,7 @@ impl<'a> Ensembles<'a> {
             );
         let losses = (0..problems.len()).into_par_iter().map(|problem| {
             self.losses(
-                Attempt::chosen(rounds, Round::of(rounds, problem).selected, problem),
+                Attempt::chosen(choices, Choice::of(choices, problem).selected, problem),
                 labels,
             )
         });
@@ -213,7 +214,7 @@ impl<'a> Ensembles<'a> {
         let groups = members.chain(covariates).into_group_map().into_iter().sorted().collect_vec();
         let truth = problem.test.iter().map(|&row| labels.of_row[row]).collect_vec();
         self.work.cache.remember(
-            Key::new(Shelf::Ensembles, &(self.key("importance", attempt), &groups, &truth)),
+            Key::new(Section::Ensembles, &(self.key("importance", attempt), &groups, &truth)),
             || {
                 let inputs = self.inputs(attempt, &problem.test, |tuned| &tuned.test);
                 Ok(importance::losses(
@@ -236,7 +237,7 @@ impl<'a> Ensembles<'a> {
         screen(&scores, |score| beats(score, to_beat))
     }
 
-    fn tune(&self, attempt: Attempt) -> Result<Tuning> {
+    fn tune(&self, attempt: Attempt) -> Result<TunedStack> {
         self.work.cache.remember(self.key("tune", attempt), || {
             let learner = &self.study.experiment.ensembles[attempt.ensemble].learner;
             let tuning = learner.tune(
@@ -253,7 +254,7 @@ impl<'a> Ensembles<'a> {
         self.fit_tuned(attempt, &self.tune(attempt)?)
     }
 
-    fn fit_tuned(&self, attempt: Attempt, tuning: &Tuning) -> Result<Stack> {
+    fn fit_tuned(&self, attempt: Attempt, tuning: &TunedStack) -> Result<Stack> {
         let (stack, trees) = tuning.fit(&self.training(attempt), self.problem(attempt))?;
         self.work.record(|ledger| ledger.trees_fitted += trees);
         Ok(stack)
@@ -287,7 +288,7 @@ impl<'a> Ensembles<'a> {
         let learner =
             (&self.study.experiment.ensembles[ensemble].learner, self.protocol.objective());
         Key::new(
-            Shelf::Ensembles,
+            Section::Ensembles,
             &(
                 purpose,
                 learner,
@@ -300,6 +301,6 @@ impl<'a> Ensembles<'a> {
 }
 
 /// Roughly what one fit takes, in trees.
-pub fn cost(ensemble: &Ensemble) -> u64 {
+pub fn cost(ensemble: &EnsembleModel) -> u64 {
     100 + ensemble.learner.trees_per_fit() as u64
 }

@@ -17,7 +17,7 @@ pub struct Experiment {
     /// Each learner on each of its semi-metrics.
     pub weak: Vec<WeakModel>,
     /// The ensembles and the measures-only models.
-    pub ensembles: Vec<Ensemble>,
+    pub ensembles: Vec<EnsembleModel>,
     /// Whether the ensembles are also fitted [alone](Self::alone).
     pub has_alone: bool,
 }
@@ -81,7 +81,7 @@ pub enum Select {
 
 /// A super-learner and what it may combine.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Ensemble {
+pub struct EnsembleModel {
     /// Such as `kncd:forest-II`.
     pub id: String,
     /// The column's heading in Table 3, such as `RF II`.
@@ -100,7 +100,7 @@ pub struct Ensemble {
     pub takes_covariates: bool,
 }
 
-impl Ensemble {
+impl EnsembleModel {
     /// What the super-learner sees of each trial besides the members' probabilities.
     pub fn covariates(&self, measures: &Frame, covariates: &Frame) -> Result<Frame> {
         let own = measures.select(if self.measures == MeasureUse::SemiMetrics {

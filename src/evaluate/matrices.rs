@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 use crate::Result;
-use crate::cache::{Key, Shelf};
+use crate::cache::{Key, Section};
 use crate::curve::Observations;
 use crate::metric::{Matrix, SemiMetric, Shape};
 use crate::work::Work;
@@ -44,7 +44,7 @@ impl<'a> Matrices<'a> {
         let derivatives: Vec<_> = (0..data.derivatives.len()).into_par_iter().map(digest).collect();
         let key = |metric: &SemiMetric| {
             let curves = metric.derivative.and_then(|order| derivatives.get(order));
-            Key::new(Shelf::Matrices, &(metric.definition(data), curves, data.training_rows, shape))
+            Key::new(Section::Matrices, &(metric.identity(data), curves, data.training_rows, shape))
         };
         Self { data, metrics, shape, keys: metrics.iter().map(key).collect() }
     }

@@ -33,14 +33,14 @@ pub use cases::{Case, Fold, Ranking, rankings_by_class};
 pub use classifier::{Classifier, Prediction, Predictor};
 pub use compare::{Comparisons, Difference};
 use ensembles::Ensembles;
-pub use experiment::{Ensemble, Experiment, MeasureUse, Select, WeakModel};
+pub use experiment::{EnsembleModel, Experiment, MeasureUse, Select, WeakModel};
 pub use folds::{Design, FoldSettings, Grouping, Units};
 pub use importance::{Importance, Input};
 pub use matrices::Matrices;
 pub use permutation::{Permutations, Shuffling};
 use predictions::{HeldOut, Predictions, replace_lone};
 pub use prevalence::{Interval, Rates, Share};
-pub use protocol::{Protocol, Round};
+pub use protocol::{Choice, Protocol};
 pub use scores::{Score, Scorer, Scores};
 pub(crate) use tasks::{Task, Tasks};
 pub use uncertainty::{UNCERTAINTY, Uncertainty};
@@ -92,7 +92,7 @@ impl Role {
 
 /// How one model did on the held-out rows.
 #[derive(Debug, Clone)]
-pub struct Model {
+pub struct ModelResult {
     /// Such as `kncd:dtw.d0` or `selected`.
     pub id: String,
     /// What it is for.
@@ -111,11 +111,11 @@ pub struct Outcome {
     /// The protocol.
     pub protocol: Protocol,
     /// The majority class, the weak learners, the ensembles, any `selected-alone`, and last `selected`.
-    pub models: Vec<Model>,
+    pub models: Vec<ModelResult>,
     /// How members were chosen: for each problem under `nested`, once for all under `paper`.
-    pub rounds: Vec<Round>,
+    pub choices: Vec<Choice>,
     /// In each fold, the weak learner with the best inner score.
-    pub best_weak: Option<Model>,
+    pub best_weak: Option<ModelResult>,
     /// What the models learnt; empty unless it was asked for.
     pub insight: Insight,
 }
@@ -124,7 +124,7 @@ pub struct Outcome {
 #[derive(Debug, Clone, Default)]
 pub struct Insight {
     /// For each weak learner and problem, how it was tuned.
-    pub tuning: Vec<Vec<Tuning>>,
+    pub tuning: Vec<Vec<TuningCurve>>,
     /// The weights of each linear ensemble in each problem, both by position.
     pub weights: Vec<(usize, usize, Vec<f64>)>,
     /// What `selected` relies on.
@@ -133,7 +133,7 @@ pub struct Insight {
 
 impl Outcome {
     /// The model with this id.
-    pub fn model(&self, id: &str) -> Option<&Model> {
+    pub fn model(&self, id: &str) -> Option<&ModelResult> {
         self.models.iter().find(|model| model.id == id)
     }
 }
@@ -182,7 +182,7 @@ impl<'a> Study<'a> {
         let scorer = Scorer::new(self.design, labels);
         let score = |id: &str, role, probabilities: Vec<Probabilities>, inner| {
             let scores = scorer.score(id, &probabilities, protocol);
-            Model { id: id.to_owned(), role, probabilities, inner, scores }
+            ModelResult { id: id.to_owned(), role, probabilities, inner, scores }
         };
         let model = |id: &str, role, held_out: Vec<HeldOut>| {
             let (test, inner) = held_out.into_iter().map(|own| (own.test, own.inner)).unzip();
@@ -211,7 +211,7 @@ impl<'a> Study<'a> {
         if let Some(alone) = &alone {
             predictions.fall_back_on(alone, problems, &self.observations.has_peers());
         }
-        let Predictions { rounds, ensembles, selected } = predictions;
+        let Predictions { choices, ensembles, selected } = predictions;
         for (ensemble, held_out) in self.experiment.ensembles.iter().zip(ensembles) {
             let role = if ensemble.is_baseline() { Role::Baseline } else { Role::Ensemble };
             models.push(model(&ensemble.id, role, held_out));
@@ -227,11 +227,11 @@ impl<'a> Study<'a> {
         let best_weak = (0..problems.len()).map(best).collect::<Option<_>>();
         let best_weak = best_weak.map(|held_out| model(BEST_WEAK, Role::Weak, held_out));
         let look_inside =
-            || Ensembles::new(self, protocol, &candidates, work)?.insight(&rounds, labels);
+            || Ensembles::new(self, protocol, &candidates, work)?.insight(&choices, labels);
         let insight = looks_inside.then(|| work.timed("importance", look_inside)).transpose()?;
-        Ok(Outcome { protocol, models, rounds, best_weak, insight: insight.unwrap_or_default() })
+        Ok(Outcome { protocol, models, choices, best_weak, insight: insight.unwrap_or_default() })
     }
 }
 
 /// Each point of a grid with its inner score, and the position of the chosen one.
-pub type Tuning = (Vec<(Setting, f64)>, usize);
+pub type TuningCurve = (Vec<(Setting, f64)>, usize);

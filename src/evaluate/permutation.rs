@@ -5,7 +5,7 @@ use rand::seq::SliceRandom;
 
 use super::{Design, FoldSettings, Protocol, SELECTED, Score, Scores, Study};
 use crate::Result;
-use crate::cache::{Key, Shelf};
+use crate::cache::{Key, Section};
 use crate::dataset::{Labels, Row};
 use crate::numeric::random::stream;
 use crate::work::Work;
@@ -84,7 +84,7 @@ impl<'a> Permutations<'a> {
             rows,
             labels,
             key: Key::new(
-                Shelf::Permutations,
+                Section::Permutations,
                 &(
                     weak,
                     ensembles.collect_vec(),
@@ -98,7 +98,7 @@ impl<'a> Permutations<'a> {
     }
 
     pub(crate) fn key(&self, number: usize) -> Key {
-        Key::new(Shelf::Permutations, &(self.key, number as u64))
+        Key::new(Section::Permutations, &(self.key, number as u64))
     }
 
     /// The scores of `selected` under one shuffle. Only they and the matrices are cached.
@@ -107,7 +107,7 @@ impl<'a> Permutations<'a> {
             let labels = Labels { of_row: self.shuffled(number), ..self.labels.clone() };
             let design =
                 Design::new(self.folds, self.rows, self.study.observations.training_rows, &labels)?;
-            let inner = Work::new(work.cache.only(Shelf::Matrices), &crate::work::Silent);
+            let inner = Work::new(work.cache.only(Section::Matrices), &crate::work::Silent);
             let outcomes = Study { design: &design, ..self.study }.evaluate(
                 &labels,
                 &[self.protocol],
@@ -173,12 +173,12 @@ impl<'a> Permutations<'a> {
                 }
                 _ => vec![grouping.units.groups(rows)],
             };
-            for bearers in pools {
-                let mut donors = bearers.iter().collect_vec();
-                donors.shuffle(&mut rng);
-                for (own, donor) in bearers.iter().zip(donors) {
+            for labelled in pools {
+                let mut sources = labelled.iter().collect_vec();
+                sources.shuffle(&mut rng);
+                for (own, source) in labelled.iter().zip(sources) {
                     own.iter()
-                        .zip(donor.iter().cycle())
+                        .zip(source.iter().cycle())
                         .for_each(|(&row, &from)| labels[row] = real[from]);
                 }
             }

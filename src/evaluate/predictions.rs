@@ -3,7 +3,7 @@
 use itertools::izip;
 use serde::{Deserialize, Serialize};
 
-use super::Round;
+use super::Choice;
 use super::ensembles::Ensembles;
 use crate::Result;
 use crate::learn::{Probabilities, Problem};
@@ -18,19 +18,19 @@ pub struct HeldOut {
 
 /// What an experiment's ensembles predict in each problem.
 pub struct Predictions {
-    pub rounds: Vec<Round>,
+    pub choices: Vec<Choice>,
     pub ensembles: Vec<Vec<HeldOut>>,
     pub selected: Vec<HeldOut>,
 }
 
 impl Predictions {
     pub fn of(ensembles: &Ensembles, outer_accuracies: &[f64]) -> Result<Self> {
-        let rounds = ensembles.select(outer_accuracies)?;
-        let ensembles = ensembles.predict(&rounds)?;
+        let choices = ensembles.select(outer_accuracies)?;
+        let ensembles = ensembles.predict(&choices)?;
         let of_selected =
-            |problem| ensembles[Round::of(&rounds, problem).selected].get(problem).cloned();
+            |problem| ensembles[Choice::of(&choices, problem).selected].get(problem).cloned();
         let selected = (0..).map_while(of_selected).collect();
-        Ok(Self { rounds, ensembles, selected })
+        Ok(Self { choices, ensembles, selected })
     }
 
     /// Takes over what `alone` predicts for the trials whose participant has too few others.

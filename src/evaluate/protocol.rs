@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Ensemble, Select};
+use super::{EnsembleModel, Select};
 use crate::Result;
 use crate::learn::Objective;
 use crate::learn::select::{Selection, beats, screen};
@@ -48,7 +48,11 @@ impl Protocol {
     }
 
     /// The weak learners that an ensemble tries, and how many of them it starts with.
-    pub(super) fn shortlist(self, ensemble: &Ensemble, ranked: &[usize]) -> (Vec<usize>, usize) {
+    pub(super) fn shortlist(
+        self,
+        ensemble: &EnsembleModel,
+        ranked: &[usize],
+    ) -> (Vec<usize>, usize) {
         let eligible = ranked.iter().copied().filter(|weak| ensemble.pool.contains(weak));
         match (ensemble.select, self) {
             (Select::All, _) => (eligible.collect(), usize::MAX),
@@ -60,7 +64,7 @@ impl Protocol {
 
 /// One choice of members for every ensemble.
 #[derive(Debug, Clone)]
-pub struct Round {
+pub struct Choice {
     /// The weak learners that passed screening, best first.
     pub ranked: Vec<usize>,
     /// What each ensemble tried.
@@ -69,18 +73,18 @@ pub struct Round {
     pub selected: usize,
 }
 
-impl Round {
+impl Choice {
     /// Lets each ensemble choose among the `ranked`. `score` gives the inner score of the ensemble
     /// at a position with some members.
-    pub fn play(
+    pub fn choose(
         protocol: Protocol,
-        ensembles: &[Ensemble],
+        ensembles: &[EnsembleModel],
         ranked: Vec<usize>,
         score: impl Fn(usize, &[usize]) -> Result<f64> + Sync,
     ) -> Result<Self> {
         let select = |(position, ensemble)| {
-            let (shortlist, founders) = protocol.shortlist(ensemble, &ranked);
-            Selection::forward(&shortlist, founders, |members| score(position, members))
+            let (shortlist, initial) = protocol.shortlist(ensemble, &ranked);
+            Selection::forward(&shortlist, initial, |members| score(position, members))
         };
         let selections: Vec<Selection> =
             ensembles.par_iter().with_max_len(1).enumerate().map(select).collect::<Result<_>>()?;
@@ -91,8 +95,8 @@ impl Round {
         Ok(Self { ranked, selected: selected.unwrap_or(ensembles.len() - 1), selections })
     }
 
-    /// The round that decides a problem: its own, or the one that all share.
-    pub fn of(rounds: &[Self], problem: usize) -> &Self {
-        &rounds[problem % rounds.len()]
+    /// The choice that decides a problem: its own, or the one that all share.
+    pub fn of(choices: &[Self], problem: usize) -> &Self {
+        &choices[problem % choices.len()]
     }
 }

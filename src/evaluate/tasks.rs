@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::ensembles::{self, Ensembles};
 use super::{Experiment, Matrices, Permutations, Protocol, Study, weak};
 use crate::Result;
-use crate::cache::{Key, Shelf};
+use crate::cache::{Key, Section};
 use crate::dataset::Labels;
 use crate::metric::Index;
 use crate::work::Work;
@@ -77,7 +77,7 @@ impl Tasks<'_> {
             } else {
                 per_nanosecond * own.cost(data) as f64
             };
-            let blocks = if own.method().is_some() && !own.reads_labels() {
+            let blocks = if own.definition().is_some() && !own.reads_labels() {
                 (seconds / block_seconds).ceil() as usize
             } else {
                 1
@@ -142,10 +142,10 @@ impl Tasks<'_> {
     fn key(&self, task: Task) -> Key {
         match task {
             Task::Block { metric, nth, blocks } => {
-                Key::new(Shelf::Matrices, &(self.matrices.key(metric), nth, blocks))
+                Key::new(Section::Matrices, &(self.matrices.key(metric), nth, blocks))
             }
             Task::Permutation(number) => self.shuffles.key(number),
-            _ => Key::new(Shelf::Ensembles, &(self.fingerprint(), task)),
+            _ => Key::new(Section::Ensembles, &(self.fingerprint(), task)),
         }
     }
 

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::{Matrices, Protocol, Study};
 use crate::Result;
-use crate::cache::{Key, Shelf};
+use crate::cache::{Key, Section};
 use crate::learn::weak::Tuned;
 use crate::learn::{Objective, Problem};
 use crate::metric::Matrix;
@@ -25,15 +25,15 @@ pub struct Candidate {
 }
 
 /// One weak learner on one seed's problems, which is one entry of the cache.
-struct Job<'a> {
+struct Batch<'a> {
     weak: usize,
     objective: Objective,
     problems: &'a [Problem],
     key: Key,
 }
 
-/// The jobs by protocol, then by weak learner, then by seed.
-fn jobs<'a>(study: Study<'a>, protocols: &[Protocol], matrices: &Matrices) -> Vec<Job<'a>> {
+/// The batches by protocol, then by weak learner, then by seed.
+fn batches<'a>(study: Study<'a>, protocols: &[Protocol], matrices: &Matrices) -> Vec<Batch<'a>> {
     let repeats =
         study.design.repeats().map(|problems| (problems, digest(&problems))).collect_vec();
     let covariates = digest(study.covariates);
@@ -43,10 +43,10 @@ fn jobs<'a>(study: Study<'a>, protocols: &[Protocol], matrices: &Matrices) -> Ve
             let objective = protocol.objective();
             let covariates = model.takes_covariates.then_some(covariates);
             let key = Key::new(
-                Shelf::Learners,
+                Section::Learners,
                 &(matrices.key(model.metric), covariates, &model.learner, objective, folds),
             );
-            Job { weak, objective, problems, key }
+            Batch { weak, objective, problems, key }
         },
     );
     all.collect()
@@ -60,8 +60,9 @@ impl Study<'_> {
         matrices: &Matrices,
         work: &Work,
     ) -> usize {
-        let jobs = jobs(self, protocols, matrices);
-        let missing = jobs.iter().filter(|job| !work.cache.has(job.key)).map(|job| job.weak);
+        let batches = batches(self, protocols, matrices);
+        let missing =
+            batches.iter().filter(|batch| !work.cache.has(batch.key)).map(|batch| batch.weak);
         self.experiment.weak.len() - missing.unique().count()
     }
 }
@@ -71,72 +72,77 @@ pub fn tune(study: Study, protocols: &[Protocol], work: &Work) -> Result<Vec<Vec
     let weak = &study.experiment.weak;
     let data = study.observations;
     let matrices = work.timed("distances", || study.matrices());
-    let jobs = jobs(study, protocols, &matrices);
-    let mut results: Vec<Option<Vec<Tuned>>> = work
-        .timed("weak_learners", || jobs.par_iter().map(|job| work.cache.get(job.key)).collect());
+    let batches = batches(study, protocols, &matrices);
+    let mut results: Vec<Option<Vec<Tuned>>> = work.timed("weak_learners", || {
+        batches.par_iter().map(|batch| work.cache.get(batch.key)).collect()
+    });
 
-    let (on_features, on_matrices): (Vec<usize>, Vec<usize>) = (0..jobs.len())
-        .filter(|&job| results[job].is_none())
-        .partition(|&job| weak[jobs[job].weak].learner.reads_features());
-    let open = on_matrices.into_iter().into_group_map_by(|&job| weak[jobs[job].weak].metric);
+    let (on_features, on_matrices): (Vec<usize>, Vec<usize>) = (0..batches.len())
+        .filter(|&batch| results[batch].is_none())
+        .partition(|&batch| weak[batches[batch].weak].learner.reads_features());
+    let open = on_matrices.into_iter().into_group_map_by(|&batch| weak[batches[batch].weak].metric);
     let (refitted, wanted): (Vec<usize>, Vec<usize>) = open
         .keys()
         .copied()
         .sorted()
         .partition(|&metric| study.experiment.metrics[metric].reads_labels());
-    let problems: usize = open.values().flatten().map(|&job| jobs[job].problems.len()).sum();
+    let problems: usize = open.values().flatten().map(|&batch| batches[batch].problems.len()).sum();
     let cost = COST_PER_PROBLEM * (problems / wanted.len().max(1)) as u64;
-    let tune = |job: usize, matrix: &Matrix| {
-        let Job { weak: position, objective, problems, key } = jobs[job];
+    let tune = |batch: usize, matrix: &Matrix| {
+        let Batch { weak: position, objective, problems, key } = batches[batch];
         let tune =
             || Ok(weak[position].learner.tune(matrix, data.training_rows, problems, objective));
-        work.cache.remember(key, tune).map(|tuned| (job, tuned))
+        work.cache.remember(key, tune).map(|tuned| (batch, tuned))
     };
     let tune_all = |metric, matrix: &Matrix| {
-        open[&metric].iter().map(|&job| tune(job, matrix)).collect::<Result<Vec<_>>>()
+        open[&metric].iter().map(|&batch| tune(batch, matrix)).collect::<Result<Vec<_>>>()
     };
-    for (job, tuned) in
+    for (batch, tuned) in
         matrices.visit(&wanted, ("weak_learners", cost), work, tune_all)?.into_iter().flatten()
     {
-        results[job] = Some(tuned);
+        results[batch] = Some(tuned);
     }
 
-    for (metric, job) in refitted.iter().flat_map(|metric| {
-        open[metric].iter().map(|&job| (&study.experiment.metrics[*metric], job))
+    for (metric, batch) in refitted.iter().flat_map(|metric| {
+        open[metric].iter().map(|&batch| (&study.experiment.metrics[*metric], batch))
     }) {
-        let Job { weak: position, objective, problems, key } = jobs[job];
-        let matrix = |ward: &Problem| {
-            metric.matrix_in(matrices.shape(), data, Some(ward.supervision()), &|_| {})
+        let Batch { weak: position, objective, problems, key } = batches[batch];
+        let matrix = |fit: &Problem| {
+            metric.matrix_in(matrices.shape(), data, Some(fit.supervision()), &|_| {})
         };
         let tune = |problem| {
             weak[position].learner.tune_refitting(matrix, data.training_rows, problem, objective)
         };
-        results[job] = Some(work.timed("weak_learners", || {
+        results[batch] = Some(work.timed("weak_learners", || {
             work.cache.remember(key, || problems.par_iter().map(tune).collect())
         })?);
     }
 
-    for job in on_features {
-        results[job] =
-            Some(work.timed("weak_learners", || tune_on_features(study, &jobs[job], work))?);
+    for batch in on_features {
+        results[batch] =
+            Some(work.timed("weak_learners", || tune_on_features(study, &batches[batch], work))?);
     }
 
     let mut candidates = vec![vec![Candidate::default(); weak.len()]; protocols.len()];
-    let jobs_per_protocol = jobs.len() / protocols.len();
-    for (position, (job, tuned)) in jobs.iter().zip(results).enumerate() {
-        let candidate = &mut candidates[position / jobs_per_protocol][job.weak];
-        candidate.keys.extend(job.problems.iter().map(|_| job.key));
-        candidate.folds.extend(tuned.expect("every job is done"));
+    let batches_per_protocol = batches.len() / protocols.len();
+    for (position, (batch, tuned)) in batches.iter().zip(results).enumerate() {
+        let candidate = &mut candidates[position / batches_per_protocol][batch.weak];
+        candidate.keys.extend(batch.problems.iter().map(|_| batch.key));
+        candidate.folds.extend(tuned.expect("every batch is done"));
     }
     Ok(candidates)
 }
 
-fn tune_on_features(study: Study, job: &Job, work: &Work) -> Result<Vec<Tuned>> {
-    let model = &study.experiment.weak[job.weak];
-    work.cache.remember(job.key, || {
+fn tune_on_features(study: Study, batch: &Batch, work: &Work) -> Result<Vec<Tuned>> {
+    let model = &study.experiment.weak[batch.weak];
+    work.cache.remember(batch.key, || {
         let trees: u64 =
-            job.problems.iter().map(|problem| model.learner.trees_grown(problem)).sum();
+            batch.problems.iter().map(|problem| model.learner.trees_grown(problem)).sum();
         work.record(|ledger| ledger.trees_fitted += trees);
-        model.learner.tune_on_features(&study.features(model.metric)?, job.problems, job.objective)
+        model.learner.tune_on_features(
+            &study.features(model.metric)?,
+            batch.problems,
+            batch.objective,
+        )
     })
 }

@@ -99,14 +99,15 @@ impl Problem {
 
     /// Each fit that tuning and testing need, as a problem without inner folds: one for each inner
     /// fold, and last this one's own.
-    pub fn wards(&self) -> impl Iterator<Item = Self> {
+    pub fn fits(&self) -> impl Iterator<Item = Self> {
         let rows =
             |positions: &[usize]| positions.iter().map(|&position| self.train[position]).collect();
-        let ward = |train, labels, test| Self { train, labels, splits: Vec::new(), test, ..*self };
-        let inner = self.splits.iter().map(move |split| {
-            ward(rows(&split.fit), self.labels_at(&split.fit), rows(&split.held))
-        });
-        inner.chain([ward(self.train.clone(), self.labels.clone(), self.test.clone())])
+        let fit = |train, labels, test| Self { train, labels, splits: Vec::new(), test, ..*self };
+        let inner = self
+            .splits
+            .iter()
+            .map(move |split| fit(rows(&split.fit), self.labels_at(&split.fit), rows(&split.held)));
+        inner.chain([fit(self.train.clone(), self.labels.clone(), self.test.clone())])
     }
 
     /// The inner score of predicting the class shares, which a weak learner has to beat.

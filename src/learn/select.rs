@@ -22,11 +22,11 @@ pub fn screen(scores: &[f64], passes: impl Fn(f64) -> bool) -> Vec<usize> {
 /// One set of members that was tried.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Step {
-    /// The members; the last is the newcomer.
+    /// The members; the last was added.
     pub members: Vec<usize>,
     /// Their inner score.
     pub score: f64,
-    /// Whether the newcomer stayed.
+    /// Whether the last one stayed.
     pub kept: bool,
 }
 
@@ -35,19 +35,19 @@ pub struct Step {
 pub struct Selection(pub Vec<Step>);
 
 impl Selection {
-    /// Starts with the first `founders` of `ranked`, and keeps each next one if it strictly
+    /// Starts with the first `initial` of `ranked`, and keeps each next one if it strictly
     /// improves the score.
     pub fn forward(
         ranked: &[usize],
-        founders: usize,
+        initial: usize,
         mut score: impl FnMut(&[usize]) -> Result<f64>,
     ) -> Result<Self> {
-        let (founders, others) = ranked.split_at(founders.min(ranked.len()));
-        let first = Step { members: founders.to_vec(), score: score(founders)?, kept: true };
+        let (initial, others) = ranked.split_at(initial.min(ranked.len()));
+        let first = Step { members: initial.to_vec(), score: score(initial)?, kept: true };
         let mut selection = Self(vec![first]);
-        for &newcomer in others {
+        for &added in others {
             let best = selection.best();
-            let members = [&best.members[..], &[newcomer]].concat();
+            let members = [&best.members[..], &[added]].concat();
             let score = score(&members)?;
             selection.0.push(Step { members, score, kept: beats(score, best.score) });
         }

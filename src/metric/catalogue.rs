@@ -1,8 +1,8 @@
 //! The table of semi-metrics. It drives lookup, suggestions, the schema and the tests.
 
+use super::definition::Definition;
 use super::encode::{Encoding, Statistic};
 use super::kernel::Kernel;
-use super::method::Method;
 use super::{Family, SemiMetric, Source, View};
 use crate::curve::PAPER_MEASURES;
 use crate::{Error, Result};
@@ -96,10 +96,11 @@ pub fn paper_names() -> Vec<String> {
 /// ```
 pub fn find(name: &str, derivative: usize, parameters: &Parameters) -> Result<SemiMetric> {
     let known = || [names().into_iter().map(str::to_owned).collect(), paper_names()].concat();
-    let (label, family, mut method) =
+    let (label, family, mut definition) =
         look_up(name).ok_or_else(|| Error::unknown("semi-metric", name, &known()))?;
-    let tags = compose(&mut method, parameters);
-    let derivative = Some(derivative).filter(|_| !matches!(method.encoding, Encoding::Measures(_)));
+    let tags = compose(&mut definition, parameters);
+    let derivative =
+        Some(derivative).filter(|_| !matches!(definition.encoding, Encoding::Measures(_)));
     let id = [vec![name.to_owned()], tags.clone()].concat().join("_")
         + &derivative.map_or(String::new(), |order| format!(".d{order}"));
     Ok(SemiMetric {
@@ -107,18 +108,18 @@ pub fn find(name: &str, derivative: usize, parameters: &Parameters) -> Result<Se
         label: [vec![label], tags].concat().join(", "),
         family,
         derivative,
-        source: Source::Method(method),
+        source: Source::Method(definition),
     })
 }
 
-fn look_up(name: &str) -> Option<(String, Family, Method)> {
+fn look_up(name: &str) -> Option<(String, Family, Definition)> {
     let plain = |name: &str| {
         let (_, label, family, encoding, kernel) = ENTRIES.iter().find(|entry| entry.0 == name)?;
         let per_channel = matches!(kernel, Kernel::Msm { .. });
         Some((
             (*label).to_owned(),
             *family,
-            Method {
+            Definition {
                 view: View::default(),
                 encoding: encoding.clone(),
                 kernel: *kernel,
@@ -128,7 +129,7 @@ fn look_up(name: &str) -> Option<(String, Family, Method)> {
     };
     let of_measure = || {
         let measure = name.strip_prefix(MEASURE_PREFIX)?;
-        let (_, family, method) = plain("measures")?;
+        let (_, family, definition) = plain("measures")?;
         let names = if measure == "flips" {
             vec!["x_flips".to_owned(), "y_flips".to_owned()]
         } else {
@@ -137,21 +138,25 @@ fn look_up(name: &str) -> Option<(String, Family, Method)> {
         Some((
             measure_label(measure),
             family,
-            Method { encoding: Encoding::Measures(names), ..method },
+            Definition { encoding: Encoding::Measures(names), ..definition },
         ))
     };
     let of_one_channel = || {
         let (statistic, channel) = name.split_once('_')?;
-        let (label, family, mut method) =
+        let (label, family, mut definition) =
             plain(statistic).filter(|found| matches!(found.2.encoding, Encoding::PerChannel(_)))?;
-        method.view.channels = vec![channel.to_owned()];
-        Some((format!("{label}-{channel}"), family, method))
+        definition.view.channels = vec![channel.to_owned()];
+        Some((format!("{label}-{channel}"), family, definition))
     };
     let of_any_power = || {
         let power =
             name.strip_prefix('l')?.parse().ok().filter(|power| (1.0..=1e6).contains(power))?;
-        let (_, family, method) = plain("l1")?;
-        Some((format!("L{power}"), family, Method { kernel: Kernel::Minkowski(power), ..method }))
+        let (_, family, definition) = plain("l1")?;
+        Some((
+            format!("L{power}"),
+            family,
+            Definition { kernel: Kernel::Minkowski(power), ..definition },
+        ))
     };
     plain(name).or_else(of_measure).or_else(of_one_channel).or_else(of_any_power)
 }
@@ -167,10 +172,10 @@ fn measure_label(name: &str) -> String {
     }
 }
 
-/// Gives a method the parameters that it has a use for. Answers with a tag for each.
-fn compose(method: &mut Method, parameters: &Parameters) -> Vec<String> {
+/// Gives a definition the parameters that it has a use for. Answers with a tag for each.
+fn compose(definition: &mut Definition, parameters: &Parameters) -> Vec<String> {
     let mut view = parameters.view.clone();
-    match method.encoding {
+    match definition.encoding {
         Encoding::Measures(_) => {
             view = View {
                 transforms: view
@@ -182,17 +187,17 @@ fn compose(method: &mut Method, parameters: &Parameters) -> Vec<String> {
             }
         }
         Encoding::Symbols(_) => view.transforms.retain(|transform| !transform.needs_participants()),
-        _ if !method.view.channels.is_empty() => view.channels.clear(),
+        _ if !definition.view.channels.is_empty() => view.channels.clear(),
         _ => {}
     }
     let mut tags: Vec<String> = view.tags().collect();
-    view.channels.append(&mut method.view.channels);
-    method.view = view;
+    view.channels.append(&mut definition.view.channels);
+    definition.view = view;
     if parameters.per_channel
-        && !method.per_channel
-        && matches!(method.encoding, Encoding::Curve | Encoding::SquareRootVelocity)
+        && !definition.per_channel
+        && matches!(definition.encoding, Encoding::Curve | Encoding::SquareRootVelocity)
     {
-        method.per_channel = true;
+        definition.per_channel = true;
         tags.push("each".to_owned());
     }
     fn set<T: PartialEq + Copy + ToString>(
@@ -209,7 +214,7 @@ fn compose(method: &mut Method, parameters: &Parameters) -> Vec<String> {
     if let Kernel::Dtw { window }
     | Kernel::Adtw { window, .. }
     | Kernel::Msm { window, .. }
-    | Kernel::Twe { window, .. } = &mut method.kernel
+    | Kernel::Twe { window, .. } = &mut definition.kernel
     {
         let mut share = 1.0;
         set(&mut share, parameters.window, "w", &mut tags);
@@ -217,14 +222,14 @@ fn compose(method: &mut Method, parameters: &Parameters) -> Vec<String> {
     }
     if let Kernel::Adtw { penalty, .. }
     | Kernel::Msm { penalty, .. }
-    | Kernel::Twe { penalty, .. } = &mut method.kernel
+    | Kernel::Twe { penalty, .. } = &mut definition.kernel
     {
         set(penalty, parameters.penalty, "p", &mut tags);
     }
-    if let Kernel::Twe { stiffness, .. } = &mut method.kernel {
+    if let Kernel::Twe { stiffness, .. } = &mut definition.kernel {
         set(stiffness, parameters.stiffness, "s", &mut tags);
     }
-    if let Encoding::Pca(components) | Encoding::Pls(components) = &mut method.encoding {
+    if let Encoding::Pca(components) | Encoding::Pls(components) = &mut definition.encoding {
         set(components, parameters.components, "c", &mut tags);
     }
     tags
@@ -233,7 +238,7 @@ fn compose(method: &mut Method, parameters: &Parameters) -> Vec<String> {
 impl SemiMetric {
     /// The keys among `window`, `penalty`, `stiffness` and `components` that it has a use for.
     pub(crate) fn parameter_keys(&self) -> &'static [&'static str] {
-        match self.method().map(|method| (method.kernel, &method.encoding)) {
+        match self.definition().map(|definition| (definition.kernel, &definition.encoding)) {
             Some((Kernel::Dtw { .. }, _)) => &["window"],
             Some((Kernel::Adtw { .. } | Kernel::Msm { .. }, _)) => &["window", "penalty"],
             Some((Kernel::Twe { .. }, _)) => &["window", "penalty", "stiffness"],

@@ -7,10 +7,10 @@
 mod block;
 pub mod catalogue;
 mod custom;
+mod definition;
 mod encode;
 mod kernel;
 mod matrix;
-mod method;
 mod packed;
 mod view;
 
@@ -22,11 +22,11 @@ use crate::curve::Observations;
 use crate::{Error, Result};
 use custom::Custom;
 pub use custom::Distance;
+use definition::Definition;
+pub use definition::Index;
 use encode::Encoding;
 pub use encode::{Areas, Supervision};
 pub use matrix::{Matrix, Shape};
-pub use method::Index;
-use method::Method;
 pub use view::{Transform, View};
 
 /// The five families of the ensembles paper, and the user's own.
@@ -76,7 +76,7 @@ pub struct SemiMetric {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 enum Source {
-    Method(Method),
+    Method(Definition),
     #[serde(skip)]
     Custom(Custom),
 }
@@ -108,9 +108,9 @@ impl SemiMetric {
 
     /// Gives the areas of interest. They are positions, so only the curves themselves use them.
     pub fn with_areas(mut self, areas: Option<&Areas>) -> Self {
-        if let (Source::Method(method), Some(0)) = (&mut self.source, self.derivative)
-            && let Encoding::Composition(own) | Encoding::Symbols(own) = &mut method.encoding
-            && method.view.keeps_positions()
+        if let (Source::Method(definition), Some(0)) = (&mut self.source, self.derivative)
+            && let Encoding::Composition(own) | Encoding::Symbols(own) = &mut definition.encoding
+            && definition.view.keeps_positions()
         {
             *own = areas.cloned();
         }
@@ -119,22 +119,23 @@ impl SemiMetric {
 
     /// Fails if the data lacks something that this needs.
     pub fn check(&self, data: &Observations) -> Result<()> {
-        self.method().map_or(Ok(()), |method| method.check(data))
+        self.definition().map_or(Ok(()), |definition| definition.check(data))
     }
 
     /// Whether it is fitted on labels, and so has another matrix in each training fold.
     pub fn reads_labels(&self) -> bool {
-        self.method().is_some_and(|method| matches!(method.encoding, Encoding::Pls(_)))
+        self.definition().is_some_and(|definition| matches!(definition.encoding, Encoding::Pls(_)))
     }
 
     /// Whether it compares each trial with its participant's others.
     pub fn needs_participants(&self) -> bool {
-        self.method().is_some_and(|method| method.view.needs_participants())
+        self.definition().is_some_and(|definition| definition.view.needs_participants())
     }
 
     /// Whether it looks at measures, not at curves.
     pub fn is_on_measures(&self) -> bool {
-        self.method().is_some_and(|method| matches!(method.encoding, Encoding::Measures(_)))
+        self.definition()
+            .is_some_and(|definition| matches!(definition.encoding, Encoding::Measures(_)))
     }
 
     /// The distances between all trials. `advance` is told of each batch of finished pairs.
@@ -157,8 +158,8 @@ impl SemiMetric {
         advance: &(dyn Fn(u64) + Sync),
     ) -> Result<Matrix> {
         match &self.source {
-            Source::Method(method) => {
-                Ok(method.index(self.derivative, data, supervision)?.matrix(shape, advance))
+            Source::Method(definition) => {
+                Ok(definition.index(self.derivative, data, supervision)?.matrix(shape, advance))
             }
             Source::Custom(custom) => custom.matrix(shape, self.derivative, data),
         }
@@ -173,19 +174,20 @@ impl SemiMetric {
         let own = || {
             Error::input(format!("`{}` is not built in, so it cannot measure new trials", self.id))
         };
-        self.method().ok_or_else(own)?.index(self.derivative, training, supervision)
+        self.definition().ok_or_else(own)?.index(self.derivative, training, supervision)
     }
 
     /// All that decides the distances, apart from the curves.
-    pub(crate) fn definition(&self, data: &Observations) -> impl Serialize {
+    pub(crate) fn identity(&self, data: &Observations) -> impl Serialize {
         let custom =
             if let Source::Custom(custom) = &self.source { Some(custom.identity()) } else { None };
         let is_in_clock_time = self
-            .method()
-            .is_some_and(|method| method.view.transforms.contains(&Transform::ClockTime));
-        let measures = self.method().and_then(|method| method.encoding.measures(data).ok());
+            .definition()
+            .is_some_and(|definition| definition.view.transforms.contains(&Transform::ClockTime));
+        let measures =
+            self.definition().and_then(|definition| definition.encoding.measures(data).ok());
         (
-            self.method(),
+            self.definition(),
             custom,
             measures,
             data.participants.as_ref().filter(|_| self.needs_participants()),
@@ -195,15 +197,16 @@ impl SemiMetric {
 
     /// Roughly how long one pair takes, in nanoseconds. Progress bars weigh their steps by it.
     pub(crate) fn cost(&self, data: &Observations) -> u64 {
-        self.method().map_or(1, |method| method.cost(data))
+        self.definition().map_or(1, |definition| definition.cost(data))
     }
 
     /// The numbers that it holds for each trial while it works.
     pub(crate) fn encoded_size(&self, data: &Observations) -> usize {
-        self.method().map_or(0, |method| method.encoding.size(data.steps(), data.channels.len()))
+        self.definition()
+            .map_or(0, |definition| definition.encoding.size(data.steps(), data.channels.len()))
     }
 
-    pub(crate) fn method(&self) -> Option<&Method> {
-        if let Source::Method(method) = &self.source { Some(method) } else { None }
+    pub(crate) fn definition(&self) -> Option<&Definition> {
+        if let Source::Method(definition) = &self.source { Some(definition) } else { None }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::table::cells;
 use super::{Findings, Table};
-use crate::evaluate::{Design, Round, Score};
+use crate::evaluate::{Choice, Design, Score};
 
 /// `intervals.csv`.
 pub fn intervals(findings: &Findings) -> Table {
@@ -82,7 +82,7 @@ pub fn weights(findings: &Findings, design: &Design) -> Table {
     for (ensemble, problem, weights) in &findings.outcome.insight.weights {
         let (seed, fold) = design.problems[*problem].identity;
         let members =
-            &Round::of(&findings.outcome.rounds, *problem).selections[*ensemble].best().members;
+            &Choice::of(&findings.outcome.choices, *problem).selections[*ensemble].best().members;
         table.rows.extend(members.iter().zip(weights).map(|(&member, &weight)| {
             cells![
                 &*experiment.ensembles[*ensemble].id,
@@ -103,14 +103,14 @@ pub fn selection(findings: &Findings, folds: usize) -> Table {
         "How often each model was selected",
         ["model", "role", "times_selected", "folds"],
     );
-    let count = |holds: &dyn Fn(&Round) -> bool| {
-        (0..folds).filter(|&fold| holds(Round::of(&findings.outcome.rounds, fold))).count()
+    let count = |holds: &dyn Fn(&Choice) -> bool| {
+        (0..folds).filter(|&fold| holds(Choice::of(&findings.outcome.choices, fold))).count()
     };
     for (at, ensemble) in experiment.ensembles.iter().enumerate() {
         table.rows.push(cells![
             &*ensemble.id,
             "ensemble",
-            count(&|round| round.selected == at),
+            count(&|choice| choice.selected == at),
             folds
         ]);
     }
@@ -118,7 +118,7 @@ pub fn selection(findings: &Findings, folds: usize) -> Table {
         table.rows.push(cells![
             &*weak.id,
             "weak",
-            count(&|round| round.selections[round.selected].best().members.contains(&at)),
+            count(&|choice| choice.selections[choice.selected].best().members.contains(&at)),
             folds
         ]);
     }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::table::cells;
 use super::{Cell, Findings, Table, caveats};
-use crate::evaluate::{Ensemble, MAJORITY, Protocol, Select};
+use crate::evaluate::{EnsembleModel, MAJORITY, Protocol, Select};
 use crate::learn::select::{Selection, screen};
 
 /// Table 2 has this many datasets side by side.
@@ -18,7 +18,7 @@ impl Findings {
     /// The weak learners by outer accuracy; under the paper's protocol, those that pass.
     fn ranking(&self) -> Vec<usize> {
         if self.is_paper() {
-            return self.outcome.rounds[0].ranked.clone();
+            return self.outcome.choices[0].ranked.clone();
         }
         let accuracies = self.experiment.weak.iter().filter_map(|weak| self.accuracy(&weak.id));
         screen(&accuracies.collect_vec(), |_| true)
@@ -32,10 +32,10 @@ impl Findings {
     }
 
     fn selections(&self, ensemble: usize) -> impl Iterator<Item = &Selection> {
-        self.outcome.rounds.iter().map(move |round| &round.selections[ensemble])
+        self.outcome.choices.iter().map(move |choice| &choice.selections[ensemble])
     }
 
-    /// The rounds in which an ensemble ended up with a weak learner.
+    /// The choices in which an ensemble ended up with a weak learner.
     fn times_kept(&self, ensemble: usize, weak: usize) -> usize {
         self.selections(ensemble)
             .filter(|selection| selection.best().members.contains(&weak))
@@ -51,7 +51,7 @@ impl Findings {
     }
 
     /// The ensembles with their positions, the type I ones first and the linear one last.
-    fn ensembles(&self) -> impl Iterator<Item = (usize, &Ensemble)> {
+    fn ensembles(&self) -> impl Iterator<Item = (usize, &EnsembleModel)> {
         let competing =
             self.experiment.ensembles.iter().enumerate().filter(|(_, e)| !e.is_baseline());
         competing.sorted_by_key(|(_, ensemble)| {
@@ -61,7 +61,7 @@ impl Findings {
 }
 
 /// What stands before the colon in an ensemble's id: its learner's name, or `pool`.
-fn owner(ensemble: &Ensemble) -> &str {
+fn owner(ensemble: &EnsembleModel) -> &str {
     ensemble.id.split(':').next().unwrap_or_default()
 }
 
@@ -151,7 +151,7 @@ pub fn table3(all: &[Findings]) -> Vec<Table> {
 fn block(findings: &Findings, name: &str) -> Vec<Vec<Cell>> {
     let ensembles =
         findings.ensembles().filter(|(_, ensemble)| owner(ensemble) == name).collect_vec();
-    let row = |start: Vec<Cell>, cell: &dyn Fn(usize, &Ensemble) -> Cell| {
+    let row = |start: Vec<Cell>, cell: &dyn Fn(usize, &EnsembleModel) -> Cell| {
         [
             cells![""],
             start,
@@ -181,12 +181,12 @@ fn block(findings: &Findings, name: &str) -> Vec<Vec<Cell>> {
     };
     let mut rows = findings.ranking().into_iter().filter(is_shown).map(member).collect_vec();
     let is_selected =
-        |position| findings.is_paper() && findings.outcome.rounds[0].selected == position;
+        |position| findings.is_paper() && findings.outcome.choices[0].selected == position;
     rows.push(row(cells!["", "outer accuracy", ""], &|position, ensemble| {
         Cell::from(findings.accuracy(&ensemble.id)).italic().bold(is_selected(position))
     }));
     if findings.nested.is_some() {
-        let nested = |ensemble: &Ensemble| {
+        let nested = |ensemble: &EnsembleModel| {
             findings.nested_scores(&ensemble.id).map(|scores| scores.accuracy())
         };
         rows.push(row(cells!["", "nested protocol", ""], &|_, ensemble| {
@@ -214,7 +214,7 @@ pub fn table3_records(all: &[Findings]) -> Table {
     ];
     let mut table = Table::new("", header);
     for findings in all {
-        for (position, Ensemble { id, .. }) in findings.ensembles() {
+        for (position, EnsembleModel { id, .. }) in findings.ensembles() {
             let steps = || findings.selections(position).flat_map(|selection| &selection.0);
             let tried = findings
                 .ranking()

@@ -2,10 +2,10 @@
 
 use super::table::cells;
 use super::{Cell, Findings, Table, caveats};
-use crate::evaluate::{Model, Role, SELECTED, SELECTED_ALONE, Score, Scores};
+use crate::evaluate::{ModelResult, Role, SELECTED, SELECTED_ALONE, Score, Scores};
 
 /// The baselines first, then the ensembles. Weak learners are left to Table 2.
-fn models(findings: &Findings) -> Vec<&Model> {
+fn models(findings: &Findings) -> Vec<&ModelResult> {
     let of = |role| findings.outcome.models.iter().filter(move |model| model.role == role);
     of(Role::Baseline).chain(of(Role::Ensemble)).collect()
 }
@@ -79,7 +79,7 @@ pub fn scores(findings: &Findings) -> Table {
     table
 }
 
-fn score_row(findings: &Findings, Model { id, role, scores, .. }: &Model) -> Vec<Cell> {
+fn score_row(findings: &Findings, ModelResult { id, role, scores, .. }: &ModelResult) -> Vec<Cell> {
     let means = |scores: &Scores| scores.means.map(Cell::from).to_vec();
     let nested = findings.nested_scores(id).map(means).unwrap_or_default();
     [

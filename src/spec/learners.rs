@@ -9,7 +9,7 @@ use super::{check_grid, rising};
 use crate::error::require;
 use crate::evaluate::WeakModel;
 use crate::learn::weak::{
-    DEFAULT_K, DEFAULT_PENALTIES, DEFAULT_TREES, Similarity, WeakLearner, Window,
+    DEFAULT_K, DEFAULT_PENALTIES, DEFAULT_TREES, KncdKernel, Similarity, WeakLearner,
 };
 use crate::metric::{Family, SemiMetric};
 use crate::{Error, Result, lenient};
@@ -140,10 +140,10 @@ impl LearnerSettings {
             (LearnerKind::Fknn, None) => WeakLearner::Fknn {
                 k: rising(if self.k.is_empty() { &DEFAULT_K } else { &self.k[..] }),
             },
-            (LearnerKind::Kncd, None | Some(KernelName::Gaussian)) => kncd(Window::Gaussian),
-            (LearnerKind::Kncd, Some(KernelName::Uniform)) => kncd(Window::Uniform),
-            (LearnerKind::Kncd, Some(KernelName::Triangular)) => kncd(Window::Triangular),
-            (LearnerKind::Kncd, Some(KernelName::Epanechnikov)) => kncd(Window::Epanechnikov),
+            (LearnerKind::Kncd, None | Some(KernelName::Gaussian)) => kncd(KncdKernel::Gaussian),
+            (LearnerKind::Kncd, Some(KernelName::Uniform)) => kncd(KncdKernel::Uniform),
+            (LearnerKind::Kncd, Some(KernelName::Triangular)) => kncd(KncdKernel::Triangular),
+            (LearnerKind::Kncd, Some(KernelName::Epanechnikov)) => kncd(KncdKernel::Epanechnikov),
             (LearnerKind::Ridge, None | Some(KernelName::Laplacian)) => {
                 ridge(Similarity::Laplacian)
             }

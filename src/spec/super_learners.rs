@@ -9,7 +9,7 @@ use crate::curve::{Observations, PAPER_MEASURES};
 use crate::dataset::Kind;
 use crate::error::require;
 use crate::evaluate::{
-    BEST_WEAK, Ensemble, MAJORITY, MeasureUse, SELECTED, SELECTED_ALONE, Select, UNCERTAINTY,
+    BEST_WEAK, EnsembleModel, MAJORITY, MeasureUse, SELECTED, SELECTED_ALONE, Select, UNCERTAINTY,
     WeakModel,
 };
 use crate::learn::stack::SuperLearner;
@@ -221,7 +221,7 @@ impl SuperLearnerSettings {
         metrics: &[SemiMetric],
         kind: Kind,
         data: &Observations,
-    ) -> Result<Vec<Ensemble>> {
+    ) -> Result<Vec<EnsembleModel>> {
         let available = PAPER_MEASURES
             .map(str::to_owned)
             .into_iter()
@@ -251,7 +251,7 @@ impl SuperLearnerSettings {
                 MeasureUse::Covariates => (format!("{owner}:"), " II"),
                 MeasureUse::Only => (String::new(), ""),
             };
-            Ensemble {
+            EnsembleModel {
                 id: id + &self.name(measures),
                 heading: format!(
                     "{}{numeral}",

@@ -156,8 +156,8 @@ fn share_options(
         }
         count => Ok((item.to_owned(), count.unwrap_or(met.len()))),
     };
-    let (counts, hovered): (BTreeMap<String, usize>, _) =
-        (met.into_iter().map(count).collect::<Result<_>>()?, position("hovered_answers"));
+    let counts: BTreeMap<String, usize> = met.into_iter().map(count).collect::<Result<_>>()?;
+    let hovered = position("hovered_answers");
     for item in analyses.iter_mut().flat_map(|analysis| &mut analysis.items) {
         item.features[hovered] /= counts[&item.name] as f64;
     }

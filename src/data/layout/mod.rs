@@ -98,18 +98,17 @@ impl Request {
 
     /// A request for nothing but these columns.
     pub fn for_columns(texts: Vec<Column>) -> Self {
-        let (id, time, channels, numbers, times, time_unit, decimal, encoding) = Default::default();
         Self {
             layout: Layout::Long,
-            id,
-            time,
-            channels,
+            id: Vec::new(),
+            time: None,
+            channels: Vec::new(),
             texts,
-            numbers,
-            times,
-            time_unit,
-            decimal,
-            encoding,
+            numbers: Vec::new(),
+            times: Vec::new(),
+            time_unit: TimeUnit::default(),
+            decimal: None,
+            encoding: None,
             table: None,
             join: None,
         }

@@ -2,7 +2,7 @@
 
 use super::Request;
 use super::identity::Collection;
-use crate::data::table::{Shape, Table, loosely};
+use crate::data::table::{Table, Width, loosely};
 use crate::data::{Curve, Trials, limits};
 use crate::{Error, Result};
 
@@ -14,7 +14,7 @@ const BLOCKS: [&str; 3] =
     ["RAW TRACKS (X coordinates)", "RAW TRACKS (Y coordinates)", "RAW TRACKS (time)"];
 
 pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
-    table.shape = Shape::Any;
+    table.shape = Width::Any;
     let subject = table.find_own(SUBJECT)?;
     let order = table.find_own("order")?;
     let mut all = Collection::new(&mut table, request)?;

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::identity::{Collection, Identity};
 use super::{Column, Request, default_channel_names};
-use crate::data::table::{Shape, Table, loosely};
+use crate::data::table::{Table, Width, loosely};
 use crate::data::{Curve, Trials, is_missing, limits};
 use crate::error::excerpt;
 use crate::{Error, Result};
@@ -15,7 +15,7 @@ use crate::{Error, Result};
 type Series = Vec<(f64, usize)>;
 
 pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
-    table.shape = Shape::MayEndEarly;
+    table.shape = Width::MayEndEarly;
     let place = table.row.place.clone();
     let all = Collection::new(&mut table, request)?;
     let mut found = find_series(&mut table, &all.identity);

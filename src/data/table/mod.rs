@@ -46,7 +46,7 @@ pub struct Table {
     pub row: Row,
     pub numbers: Numbers,
     /// Whether a row may have more or fewer cells than the header.
-    pub shape: Shape,
+    pub shape: Width,
     /// The names of the columns that were added to the file's.
     added: Vec<String>,
     /// The cells that each row has before the header's first; known from the first row.
@@ -54,7 +54,7 @@ pub struct Table {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Shape {
+pub enum Width {
     Even,
     MayEndEarly,
     Any,
@@ -145,7 +145,7 @@ impl Table {
             header,
             row,
             numbers,
-            shape: Shape::Even,
+            shape: Width::Even,
             added: Vec::new(),
             row_names: None,
         };
@@ -222,7 +222,7 @@ impl Table {
     fn check_width(&mut self) -> Result<()> {
         let record = &self.row.record;
         let columns = self.header.len();
-        let is_even = self.shape == Shape::Even;
+        let is_even = self.shape == Width::Even;
         let has_data_past = |end| record.iter().skip(end).any(|cell| !cell.trim().is_empty());
         // R's `write.table` gives the row names no header cell.
         let skipped = *self.row_names.get_or_insert_with(|| {
@@ -233,7 +233,7 @@ impl Table {
         let named =
             || self.header.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
         let is_short = is_even && record.len() < width && record.len() < named() + skipped;
-        if is_short || (self.shape != Shape::Any && record.len() > width && has_data_past(width)) {
+        if is_short || (self.shape != Width::Any && record.len() > width && has_data_past(width)) {
             return Err(Error::input(format!("expected {width} cells, found {}", record.len()))
                 .at(&self.row.place)
                 .help("a cell that holds the delimiter must stand in double quotes; remove any note below the table"));

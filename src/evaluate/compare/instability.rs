@@ -1,13 +1,13 @@
 //! How much of what a model predicts is owed to the luck of its training trials.
 //!
-//! A participant moves a cross-validated score twice: as a case in one fold, and as a teacher of all
-//! others. Learners are symmetric in those roles, so in what they have learnt by luck the two effects
-//! are at most alike, which doubles the error. What they have learnt for good, no one teacher moves.
+//! A participant moves a cross-validated score twice: as a case in one fold, and as training data in
+//! all others. Learners are symmetric in those roles, so in what they have learnt by luck the two effects
+//! are at most alike, which doubles the error. No one participant moves what they have learnt for good.
 
 use itertools::izip;
 use ndarray::{Array2, Axis};
 
-use crate::evaluate::{Design, Model};
+use crate::evaluate::{Design, ModelResult};
 use crate::numeric::stats::{mean, ratio};
 
 /// What the variance for fixed predictions is multiplied by. Twice the error is four times the variance.
@@ -19,7 +19,7 @@ pub fn inflation(noise: f64) -> f64 {
 ///
 /// Each trial is predicted once in its own outer fold and once inside each of the others, from other
 /// training trials every time. What varies between those predictions is noise.
-pub fn noise_share(design: &Design, model: &Model, other: &Model) -> f64 {
+pub fn noise_share(design: &Design, model: &ModelResult, other: &ModelResult) -> f64 {
     let rows = design.grouping.units.of_row.len();
     let classes = design.whole.classes;
     let mut sums = Array2::<f64>::zeros((rows, classes));

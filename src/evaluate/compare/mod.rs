@@ -12,7 +12,9 @@ mod sampling;
 use itertools::{Itertools, iproduct, izip};
 use rayon::prelude::*;
 
-use super::{Interval, MAJORITY, Model, Outcome, Role, SELECTED, SELECTED_ALONE, Score, Study};
+use super::{
+    Interval, MAJORITY, ModelResult, Outcome, Role, SELECTED, SELECTED_ALONE, Score, Study,
+};
 use crate::dataset::Labels;
 use sampling::Sampling;
 
@@ -87,8 +89,8 @@ impl Comparisons {
     }
 }
 
-/// `selected-alone` lacks members that the other yardsticks have, so only guessing is its match.
-fn is_compared(a: &Model, b: &Model) -> bool {
+/// `selected-alone` lacks members that the other models have, so only guessing is its match.
+fn is_compared(a: &ModelResult, b: &ModelResult) -> bool {
     let is_match = match &*a.id {
         SELECTED => true,
         SELECTED_ALONE => b.id == MAJORITY,

@@ -7,7 +7,7 @@ use super::expected::Expectation;
 use super::influence::{Blocks, Influence};
 use super::instability::{inflation, noise_share};
 use crate::dataset::Labels;
-use crate::evaluate::{Design, Interval, MAJORITY, Model, Outcome, Score, Scorer, Units};
+use crate::evaluate::{Design, Interval, MAJORITY, ModelResult, Outcome, Score, Scorer, Units};
 use crate::numeric::stats::ratio;
 
 /// The expected variance weighs as much as this many participants' own.
@@ -20,7 +20,7 @@ const JEFFREYS: f64 = 2.0 / 3.0;
 const ROUNDING: f64 = 1e-24;
 
 /// One score of one model.
-pub struct Estimate {
+pub struct ScoreEstimate {
     pub interval: Interval,
     /// For each kind of block.
     influences: Vec<Influence>,
@@ -37,7 +37,7 @@ struct Variance {
 pub struct Sampling<'a> {
     design: &'a Design,
     labels: &'a Labels,
-    majority: &'a Model,
+    majority: &'a ModelResult,
     /// The participants, and the stimuli where they are crossed with them.
     sides: Vec<Blocks>,
     /// The single trials, where there are two sides. Both count their variance.
@@ -63,8 +63,8 @@ impl<'a> Sampling<'a> {
     }
 
     /// The share of noise in what one model adds to another. A test file scores one fitted model,
-    /// which its trials did not teach, so there it does not matter.
-    pub fn noise(&self, model: &Model, other: &Model) -> f64 {
+    /// which did not learn from its trials, so there it does not matter.
+    pub fn noise(&self, model: &ModelResult, other: &ModelResult) -> f64 {
         if self.design.whole.test.is_empty() { noise_share(self.design, model, other) } else { 0.0 }
     }
 
@@ -88,7 +88,7 @@ impl<'a> Sampling<'a> {
     }
 
     /// A model's estimates, in the order of [`Score::ALL`].
-    pub fn estimates(&self, model: &Model) -> [Option<Estimate>; 7] {
+    pub fn estimates(&self, model: &ModelResult) -> [Option<ScoreEstimate>; 7] {
         let repeats =
             Scorer::new(self.design, self.labels).repeats(&model.id, &model.probabilities);
         let expectation = Expectation::new(&repeats[0], self.labels, &self.sides);
@@ -103,7 +103,7 @@ impl<'a> Sampling<'a> {
                 .map(|blocks| Influence::of(score, &repeats, blocks, self.labels))
                 .collect_vec();
             let variance = self.variance(&influences);
-            // No teacher moves the classes' shares.
+            // No training trial moves the classes' shares.
             let noise = noise * expectation.share_within_classes(score);
             let [below, above] = match &*model.id {
                 // Guessing learns nothing, and is as sure as the class shares are.
@@ -115,12 +115,17 @@ impl<'a> Sampling<'a> {
                 low: (value - below).max(0.0),
                 high: (value + above).min(top(score)),
             };
-            Some(Estimate { interval, influences })
+            Some(ScoreEstimate { interval, influences })
         })
     }
 
     /// One estimate less another, and its p-value. `noise` is that of the two models' difference.
-    pub fn difference(&self, first: &Estimate, second: &Estimate, noise: f64) -> (Interval, f64) {
+    pub fn difference(
+        &self,
+        first: &ScoreEstimate,
+        second: &ScoreEstimate,
+        noise: f64,
+    ) -> (Interval, f64) {
         let influences = izip!(&first.influences, &second.influences).map(|(a, b)| a.less(b));
         let variance = self.variance(&influences.collect_vec());
         let errors = reach(variance.degrees);

@@ -3,14 +3,14 @@
 mod inputs;
 mod linear;
 mod logistic;
-mod sharpen;
+mod recalibrate;
 
 use itertools::{Itertools, iproduct};
 use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::trees::{Boosted, Boosting, Columns, Forest, Model, Planting};
+use super::trees::{Boosted, BoostingSettings, Columns, Forest, ForestSettings, TreeEnsemble};
 use super::{Objective, Probabilities, Problem, Split, class_shares};
 use crate::Result;
 use crate::numeric::random::{Stream, stream};
@@ -18,7 +18,7 @@ use crate::numeric::stats::{first_best, mean};
 pub use inputs::Inputs;
 use inputs::Medians;
 pub use logistic::Logistic;
-use sharpen::Sharpener;
+use recalibrate::Recalibration;
 
 /// A super-learner and the grid that it is tuned over. Each list rises.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -57,7 +57,7 @@ pub enum SuperLearner {
 
 /// A point of a super-learner's grid, but for the number of trees.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(super) enum Method {
+pub(super) enum GridPoint {
     /// With nothing to combine: the only member, or else the class shares.
     Plain,
     Linear {
@@ -67,14 +67,14 @@ pub(super) enum Method {
     Logistic {
         max_correlation: f64,
     },
-    Forest(Planting),
-    Boosting(Boosting),
+    Forest(ForestSettings),
+    Boosting(BoostingSettings),
 }
 
 /// The best point of a super-learner's grid.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Tuning {
-    method: Method,
+pub struct TunedStack {
+    method: GridPoint,
     trees: usize,
     /// Its mean score over the inner folds.
     pub score: f64,
@@ -87,15 +87,21 @@ pub struct Tuning {
 impl SuperLearner {
     /// Cross-validates each point of the grid on the problem's inner folds. `inputs` has a row
     /// for each of its training rows.
-    pub fn tune(&self, inputs: &Inputs, problem: &Problem, objective: Objective) -> Result<Tuning> {
+    pub fn tune(
+        &self,
+        inputs: &Inputs,
+        problem: &Problem,
+        objective: Objective,
+    ) -> Result<TunedStack> {
         let (methods, stages) = self.grid(inputs);
         let of_split = |(index, split): (usize, &Split)| {
-            let lesson = Lesson::new(&inputs.select(&split.fit), &problem.labels_at(&split.fit));
+            let training =
+                TrainingRows::new(&inputs.select(&split.fit), &problem.labels_at(&split.fit));
             let held = inputs.select(&split.held);
-            let of_method = |&method: &Method| {
+            let of_method = |&method: &GridPoint| {
                 let rng = stream(&("inner", problem.identity, index as u64, method));
-                let staged = lesson.rehearse(method, stages, rng, &held)?;
-                Ok((staged, lesson.trees_grown(method, stages[stages.len() - 1])))
+                let staged = training.predict_staged(method, stages, rng, &held)?;
+                Ok((staged, training.trees_grown(method, stages[stages.len() - 1])))
             };
             methods.par_iter().with_max_len(1).map(of_method).collect::<Result<Vec<_>>>()
         };
@@ -121,7 +127,7 @@ impl SuperLearner {
             inner.row_mut(row).assign(&own);
         }
         let trees_grown = splits.iter().flatten().map(|(_, trees)| trees).sum();
-        Ok(Tuning {
+        Ok(TunedStack {
             method: methods[best.0],
             trees: stages[best.1],
             score: score(&best),
@@ -145,48 +151,52 @@ impl SuperLearner {
     }
 
     /// The methods to try, and the numbers of trees at which to look at each.
-    fn grid(&self, inputs: &Inputs) -> (Vec<Method>, &[usize]) {
+    fn grid(&self, inputs: &Inputs) -> (Vec<GridPoint>, &[usize]) {
         match self {
             _ if inputs.members.len() < 2 && inputs.covariates.ncols() == 0 => {
-                (vec![Method::Plain], &[0])
+                (vec![GridPoint::Plain], &[0])
             }
             &Self::Linear { ref shrinkage, calibrate } => (
                 shrinkage
                     .iter()
                     .rev()
-                    .map(|&shrinkage| Method::Linear { shrinkage, calibrate })
+                    .map(|&shrinkage| GridPoint::Linear { shrinkage, calibrate })
                     .collect(),
                 &[0],
             ),
             &Self::Logistic { max_correlation } => {
-                (vec![Method::Logistic { max_correlation }], &[0])
+                (vec![GridPoint::Logistic { max_correlation }], &[0])
             }
             Self::Forest { trees, features_per_split } => {
                 let root = [inputs.features().isqrt()];
                 let counts =
                     if features_per_split.is_empty() { &root } else { &features_per_split[..] };
                 let counts = counts.iter().map(|&count| count.min(inputs.features())).dedup();
-                (counts.map(|features| Method::Forest(Planting { features })).collect(), trees)
+                (
+                    counts.map(|features| GridPoint::Forest(ForestSettings { features })).collect(),
+                    trees,
+                )
             }
             Self::Boosting { trees, splits, shrinkage } => {
-                let method =
-                    |(&splits, &shrinkage)| Method::Boosting(Boosting { splits, shrinkage });
+                let method = |(&splits, &shrinkage)| {
+                    GridPoint::Boosting(BoostingSettings { splits, shrinkage })
+                };
                 (iproduct!(splits, shrinkage).map(method).collect(), trees)
             }
         }
     }
 }
 
-impl Tuning {
+impl TunedStack {
     /// Fits this point of the grid on all training rows, and tells how many trees that took.
     pub fn fit(&self, inputs: &Inputs, problem: &Problem) -> Result<(Stack, u64)> {
-        let lesson = Lesson::new(inputs, &problem.labels);
-        let stack = lesson.fit(
+        let training = TrainingRows::new(inputs, &problem.labels);
+        let stack = training.fit(
             self.method,
             self.trees,
             stream(&("outer", problem.identity, self.method)),
         )?;
-        Ok((stack, lesson.trees_grown(self.method, self.trees)))
+        Ok((stack, training.trees_grown(self.method, self.trees)))
     }
 }
 
@@ -196,14 +206,14 @@ pub struct Stack {
     /// The classes that the training rows had. The others get the probability 0.
     present: Vec<usize>,
     medians: Medians,
-    rule: Rule,
+    rule: Combiner,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-enum Rule {
+enum Combiner {
     Shares(Vec<f64>),
     Weights(Vec<f64>),
-    Sharpened(Vec<f64>, Sharpener),
+    Sharpened(Vec<f64>, Recalibration),
     Logistic(Logistic),
     Forest(Forest),
     Boosted(Boosted),
@@ -214,38 +224,38 @@ impl Stack {
     pub fn predict(&self, inputs: &Inputs) -> Probabilities {
         let features = || inputs.design(&self.medians);
         let among_present = match &self.rule {
-            Rule::Weights(weights) => return linear::combine(inputs, weights),
-            Rule::Sharpened(weights, sharpener) => {
-                return sharpener.apply(linear::combine(inputs, weights));
+            Combiner::Weights(weights) => return linear::combine(inputs, weights),
+            Combiner::Sharpened(weights, recalibration) => {
+                return recalibration.apply(linear::combine(inputs, weights));
             }
-            Rule::Shares(shares) => {
+            Combiner::Shares(shares) => {
                 return Array2::from_shape_fn((inputs.rows(), shares.len()), |(_, class)| {
                     shares[class]
                 });
             }
-            Rule::Logistic(model) => model.predict(features().view()),
-            Rule::Forest(model) => model.predict(&Columns::new(features().view())),
-            Rule::Boosted(model) => model.predict(&Columns::new(features().view())),
+            Combiner::Logistic(model) => model.predict(features().view()),
+            Combiner::Forest(model) => model.predict(&Columns::new(features().view())),
+            Combiner::Boosted(model) => model.predict(&Columns::new(features().view())),
         };
         widen(among_present.view(), &self.present, inputs.classes)
     }
 
     /// The regression, if this is one.
     pub fn logistic(&self) -> Option<&Logistic> {
-        if let Rule::Logistic(model) = &self.rule { Some(model) } else { None }
+        if let Combiner::Logistic(model) = &self.rule { Some(model) } else { None }
     }
 
     /// The members' weights, if this is a linear ensemble.
     pub fn weights(&self) -> Option<&[f64]> {
         match &self.rule {
-            Rule::Weights(weights) | Rule::Sharpened(weights, _) => Some(weights),
+            Combiner::Weights(weights) | Combiner::Sharpened(weights, _) => Some(weights),
             _ => None,
         }
     }
 }
 
 /// Training rows, readied once for all methods.
-pub(super) struct Lesson {
+pub(super) struct TrainingRows {
     inputs: Inputs,
     labels: Vec<usize>,
     present: Vec<usize>,
@@ -254,7 +264,7 @@ pub(super) struct Lesson {
     medians: Medians,
 }
 
-impl Lesson {
+impl TrainingRows {
     pub fn new(inputs: &Inputs, labels: &[usize]) -> Self {
         let present = labels.iter().copied().sorted_unstable().dedup().collect_vec();
         let ranks =
@@ -272,35 +282,38 @@ impl Lesson {
         Columns::new(inputs.design(&self.medians).view())
     }
 
-    pub fn fit(&self, method: Method, trees: usize, rng: Stream) -> Result<Stack> {
+    pub fn fit(&self, method: GridPoint, trees: usize, rng: Stream) -> Result<Stack> {
         let inputs = &self.inputs;
         let ranks = &self.ranks;
         let classes = self.present.len();
         let rule = match method {
-            Method::Plain if inputs.members.len() == 1 => Rule::Weights(vec![1.0]),
-            Method::Linear { shrinkage, calibrate: false } => {
-                Rule::Weights(linear::fit(inputs, &self.labels, shrinkage)?)
+            GridPoint::Plain if inputs.members.len() == 1 => Combiner::Weights(vec![1.0]),
+            GridPoint::Linear { shrinkage, calibrate: false } => {
+                Combiner::Weights(linear::fit(inputs, &self.labels, shrinkage)?)
             }
-            Method::Linear { shrinkage, calibrate: true } => {
+            GridPoint::Linear { shrinkage, calibrate: true } => {
                 let weights = linear::fit(inputs, &self.labels, shrinkage)?;
-                let sharpener = Sharpener::fit(&linear::combine(inputs, &weights), &self.labels);
-                Rule::Sharpened(weights, sharpener)
+                let recalibration =
+                    Recalibration::fit(&linear::combine(inputs, &weights), &self.labels);
+                Combiner::Sharpened(weights, recalibration)
             }
-            Method::Logistic { max_correlation } if classes > 1 => Rule::Logistic(Logistic::fit(
-                inputs.design(&self.medians).view(),
-                ranks,
-                classes,
-                max_correlation,
-            )?),
-            Method::Forest(planting) if classes > 1 => Rule::Forest(Forest::fit(
-                planting,
+            GridPoint::Logistic { max_correlation } if classes > 1 => {
+                Combiner::Logistic(Logistic::fit(
+                    inputs.design(&self.medians).view(),
+                    ranks,
+                    classes,
+                    max_correlation,
+                )?)
+            }
+            GridPoint::Forest(settings) if classes > 1 => Combiner::Forest(Forest::fit(
+                settings,
                 &self.columns(inputs),
                 ranks,
                 classes,
                 trees,
                 rng,
             )),
-            Method::Boosting(boosting) if classes > 1 => Rule::Boosted(Boosted::fit(
+            GridPoint::Boosting(boosting) if classes > 1 => Combiner::Boosted(Boosted::fit(
                 boosting,
                 &self.columns(inputs),
                 ranks,
@@ -308,16 +321,18 @@ impl Lesson {
                 trees,
                 rng,
             )),
-            _ => Rule::Shares(class_shares(&self.labels, inputs.classes, 1).into_iter().collect()),
+            _ => Combiner::Shares(
+                class_shares(&self.labels, inputs.classes, 1).into_iter().collect(),
+            ),
         };
         Ok(Stack { present: self.present.clone(), medians: self.medians.clone(), rule })
     }
 
     /// What fits with each of these numbers of trees would predict. Fewer trees are the first of
     /// more, so they are grown once, and none is kept.
-    pub fn rehearse(
+    pub fn predict_staged(
         &self,
-        method: Method,
+        method: GridPoint,
         stages: &[usize],
         rng: Stream,
         held: &Inputs,
@@ -326,22 +341,22 @@ impl Lesson {
         let classes = self.present.len();
         let columns = || (self.columns(&self.inputs), self.columns(held));
         let staged = match method {
-            Method::Forest(planting) if classes > 1 => {
-                Forest::rehearse(planting, columns(), ranks, classes, stages, rng)
+            GridPoint::Forest(settings) if classes > 1 => {
+                Forest::predict_staged(settings, columns(), ranks, classes, stages, rng)
             }
-            Method::Boosting(boosting) if classes > 1 => {
-                Boosted::rehearse(boosting, columns(), ranks, classes, stages, rng)
+            GridPoint::Boosting(boosting) if classes > 1 => {
+                Boosted::predict_staged(boosting, columns(), ranks, classes, stages, rng)
             }
             _ => return Ok(vec![self.fit(method, 0, rng)?.predict(held); stages.len()]),
         };
         Ok(staged.iter().map(|p| widen(p.view(), &self.present, held.classes)).collect())
     }
 
-    fn trees_grown(&self, method: Method, rounds: usize) -> u64 {
+    fn trees_grown(&self, method: GridPoint, rounds: usize) -> u64 {
         let per_round = match method {
             _ if self.present.len() < 2 => 0,
-            Method::Forest(_) => 1,
-            Method::Boosting(_) => Boosted::trees_per_round(self.present.len()),
+            GridPoint::Forest(_) => 1,
+            GridPoint::Boosting(_) => Boosted::trees_per_round(self.present.len()),
             _ => 0,
         };
         (rounds * per_round) as u64

@@ -10,8 +10,8 @@ use rand::{Rng, RngCore};
 use serde::{Deserialize, Serialize};
 
 use super::bins::Bins;
-use super::histogram::{Candidate, Histogram};
-use super::{Columns, Model};
+use super::histogram::{BestSplit, Histogram};
+use super::{Columns, TreeEnsemble};
 use crate::learn::{Probabilities, class_shares};
 use crate::numeric::random::{Stream, below};
 use crate::numeric::simd::{self, Floats, LANES, Lanes, exp2};
@@ -21,7 +21,7 @@ use crate::numeric::stats::softmax;
 const LONGEST_STEP: f32 = 10.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Boosting {
+pub struct BoostingSettings {
     pub splits: usize,
     pub shrinkage: f64,
 }
@@ -37,19 +37,19 @@ pub struct Boosted {
 /// All rows start in leaf 0. The nth split moves some rows of one leaf to the new leaf n.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Tree {
-    splits: Vec<Split>,
+    splits: Vec<Branch>,
     values: Vec<f32>,
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-struct Split {
+struct Branch {
     leaf: i32,
     feature: u32,
     /// The rows above this move.
     threshold: f32,
 }
 
-impl Split {
+impl Branch {
     /// Which rows move.
     #[inline(always)]
     fn moves<S: Simd>(self, leaves: i32x16<S>, values: &Lanes) -> mask32x16<S> {
@@ -80,13 +80,13 @@ impl Boosted {
     }
 }
 
-impl Model for Boosted {
-    type Settings = Boosting;
+impl TreeEnsemble for Boosted {
+    type Settings = BoostingSettings;
     type Round = Vec<Tree>;
     /// For each score, its value in each row.
     type Tally = Vec<Vec<Lanes>>;
 
-    fn seedling(labels: &[usize], classes: usize) -> Self {
+    fn initial(labels: &[usize], classes: usize) -> Self {
         let shares = class_shares(labels, classes, 1);
         let scored = classes - Self::trees_per_round(classes)..classes;
         let priors = scored.map(|class| libm::log(shares[[0, class]] / shares[[0, 0]]) as f32);
@@ -95,7 +95,7 @@ impl Model for Boosted {
 
     fn grow(
         &self,
-        boosting: Boosting,
+        boosting: BoostingSettings,
         train: &Columns,
         labels: &[usize],
         rounds: usize,
@@ -139,7 +139,7 @@ impl Model for Boosted {
 
 struct Grower<'a, S: Simd> {
     simd: S,
-    boosting: Boosting,
+    boosting: BoostingSettings,
     train: &'a Columns,
     bins: Bins,
     rng: Stream,
@@ -153,13 +153,13 @@ struct Grower<'a, S: Simd> {
     whole_residuals: Vec<i32>,
     leaf_of: Vec<i32x16<S>>,
     /// For each leaf, its histogram and its best split.
-    leaves: Vec<(Histogram, Candidate)>,
+    leaves: Vec<(Histogram, BestSplit)>,
     some_rows: RowList,
 }
 
 impl<'a, S: Simd> Grower<'a, S> {
     #[inline(always)]
-    fn new(simd: S, boosting: Boosting, train: &'a Columns, rng: Stream) -> Self {
+    fn new(simd: S, boosting: BoostingSettings, train: &'a Columns, rng: Stream) -> Self {
         let bins = Bins::new(train);
         let vectors = train.vectors();
         let zero = Floats::splat(simd, 0.0);
@@ -175,7 +175,7 @@ impl<'a, S: Simd> Grower<'a, S> {
             curvatures: vec![zero; vectors],
             whole_residuals: vec![0; vectors * LANES],
             leaf_of: vec![i32x16::splat(simd, 0); vectors],
-            leaves: vec![(Histogram::new(&bins), Candidate::default()); boosting.splits + 1],
+            leaves: vec![(Histogram::new(&bins), BestSplit::default()); boosting.splits + 1],
             some_rows: RowList::new(vectors),
             bins,
         }
@@ -283,7 +283,7 @@ impl<'a, S: Simd> Grower<'a, S> {
                 break;
             }
             let threshold = bins.thresholds[best.feature][best.bin];
-            let split = Split { leaf: old as i32, feature: best.feature as u32, threshold };
+            let split = Branch { leaf: old as i32, feature: best.feature as u32, threshold };
             tree.splits.push(split);
             let is_last = new == self.boosting.splits;
             // Only the smaller part is summed up. The larger is what is left of the whole.
@@ -319,16 +319,16 @@ impl<'a, S: Simd> Grower<'a, S> {
         tree.values.clear();
         for leaf in 0..=tree.splits.len() as i32 {
             let mut slope = zero;
-            let mut bend = zero;
+            let mut total_curvature = zero;
             for (leaves, &residual, &curvature) in
                 izip!(&self.leaf_of, &self.residuals, &self.curvatures)
             {
                 let is_in = leaves.simd_eq(leaf);
-                (slope, bend) =
-                    (slope + is_in.select(residual, zero), bend + is_in.select(curvature, zero));
+                slope += is_in.select(residual, zero);
+                total_curvature += is_in.select(curvature, zero);
             }
-            let step =
-                (sum_lanes(slope) / sum_lanes(bend).max(1e-20)).clamp(-LONGEST_STEP, LONGEST_STEP);
+            let step = (sum_lanes(slope) / sum_lanes(total_curvature).max(1e-20))
+                .clamp(-LONGEST_STEP, LONGEST_STEP);
             tree.values.push(step * self.boosting.shrinkage as f32);
         }
         for (score, leaves) in izip!(scores, &self.leaf_of) {

@@ -7,13 +7,13 @@ use rand::{Rng, RngCore};
 use serde::{Deserialize, Serialize};
 
 use super::gini::{Cut, Draw, Draws, Packing, sortable};
-use super::{Columns, Model, between};
+use super::{Columns, TreeEnsemble, between};
 use crate::learn::Probabilities;
 use crate::numeric::random::{Stream, below};
 use crate::numeric::simd;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Planting {
+pub struct ForestSettings {
     /// The features tried at each split.
     pub features: usize,
 }
@@ -42,33 +42,33 @@ struct Node {
     shares: u32,
 }
 
-/// The votes for each row and class, and room to find the rows' leaves in.
-pub struct Votes {
+/// The tally for each row and class, and room to find the rows' leaves in.
+pub struct LeafSums {
     sums: Array2<f64>,
     /// The rows that are still on their way down, each with its node.
     descending: Vec<(u32, u32)>,
     nodes: Vec<u32>,
 }
 
-impl Model for Forest {
-    type Settings = Planting;
+impl TreeEnsemble for Forest {
+    type Settings = ForestSettings;
     type Round = Tree;
-    type Tally = Votes;
+    type Tally = LeafSums;
 
-    fn seedling(_: &[usize], classes: usize) -> Self {
+    fn initial(_: &[usize], classes: usize) -> Self {
         Self { classes, trees: Vec::new() }
     }
 
     fn grow(
         &self,
-        planting: Planting,
+        settings: ForestSettings,
         train: &Columns,
         labels: &[usize],
         trees: usize,
         rng: Stream,
         visit: &mut dyn FnMut(&Tree),
     ) {
-        let mut grower = Grower::new(planting, train, labels, rng);
+        let mut grower = Grower::new(settings, train, labels, rng);
         for _ in 0..trees {
             dispatch!(simd::level(), simd => grower.grow(simd));
             visit(&grower.tree);
@@ -83,8 +83,8 @@ impl Model for Forest {
         Self { trees, ..self }
     }
 
-    fn start(&self, rows: &Columns) -> Votes {
-        Votes {
+    fn start(&self, rows: &Columns) -> LeafSums {
+        LeafSums {
             sums: Array2::zeros((rows.rows, self.classes)),
             descending: Vec::new(),
             nodes: vec![0; rows.rows],
@@ -92,7 +92,7 @@ impl Model for Forest {
     }
 
     /// All rows descend together, a level at a time, so that no branch depends on the data.
-    fn add(tree: &Tree, rows: &Columns, Votes { sums, descending, nodes }: &mut Votes) {
+    fn add(tree: &Tree, rows: &Columns, LeafSums { sums, descending, nodes }: &mut LeafSums) {
         let values: &[f32] = bytemuck::cast_slice(&rows.values);
         let stride = rows.vectors() * simd::LANES;
         descending.extend((0..rows.rows as u32).map(|row| (row, 0)));
@@ -117,8 +117,8 @@ impl Model for Forest {
         }
     }
 
-    fn probabilities(&self, _: &Columns, votes: &Votes) -> Probabilities {
-        let mut shares = votes.sums.clone();
+    fn probabilities(&self, _: &Columns, tally: &LeafSums) -> Probabilities {
+        let mut shares = tally.sums.clone();
         for mut row in shares.rows_mut() {
             row /= row.iter().sum::<f64>();
         }
@@ -128,7 +128,7 @@ impl Model for Forest {
 
 /// A node that is still to be split, and where its draws are.
 #[derive(Clone, Copy)]
-struct Bud {
+struct OpenNode {
     node: usize,
     start: usize,
     end: usize,
@@ -137,7 +137,7 @@ struct Bud {
 }
 
 struct Grower {
-    planting: Planting,
+    settings: ForestSettings,
     /// Each feature's values, as [`sortable`] integers.
     columns: Vec<Vec<i32>>,
     packing: Packing,
@@ -149,12 +149,12 @@ struct Grower {
     counts: Vec<u32>,
     buffers: [Vec<Draw>; 2],
     group_ends: [u32; 256],
-    buds: Vec<Bud>,
+    open_nodes: Vec<OpenNode>,
     tree: Tree,
 }
 
 impl Grower {
-    fn new(planting: Planting, train: &Columns, labels: &[usize], rng: Stream) -> Self {
+    fn new(settings: ForestSettings, train: &Columns, labels: &[usize], rng: Stream) -> Self {
         let by_class = (0..train.rows).sorted_by_key(|&row| labels[row]);
         let undrawn = by_class.map(|row| Draw::new(row, labels[row])).collect_vec();
         let column = |feature| {
@@ -165,7 +165,7 @@ impl Grower {
                 .collect()
         };
         Self {
-            planting,
+            settings,
             columns: (0..train.features).map(column).collect(),
             packing: Packing::for_rows(train.rows),
             rng,
@@ -175,7 +175,7 @@ impl Grower {
             buffers: [undrawn.clone(), undrawn.clone()],
             undrawn,
             group_ends: [0; 256],
-            buds: Vec::new(),
+            open_nodes: Vec::new(),
             tree: Tree::default(),
         }
     }
@@ -186,11 +186,11 @@ impl Grower {
         self.tree.shares.clear();
         self.tree.nodes.clear();
         self.tree.nodes.push(Node::default());
-        self.buds.push(Bud { node: 0, start: 0, end, buffer: 0 });
-        while let Some(bud) = self.buds.pop() {
-            match self.choose(simd, bud) {
-                Some((feature, cut)) => self.split(bud, feature, cut),
-                None => self.close(bud),
+        self.open_nodes.push(OpenNode { node: 0, start: 0, end, buffer: 0 });
+        while let Some(open) = self.open_nodes.pop() {
+            match self.choose(simd, open) {
+                Some((feature, cut)) => self.split(open, feature, cut),
+                None => self.close(open),
             }
         }
     }
@@ -212,8 +212,8 @@ impl Grower {
 
     /// The best cut on some random features. More are tried until one can be cut at all.
     #[inline(always)]
-    fn choose<S: Simd>(&mut self, simd: S, bud: Bud) -> Option<(usize, i32)> {
-        let draws = &self.buffers[bud.buffer][bud.start..bud.end];
+    fn choose<S: Simd>(&mut self, simd: S, open: OpenNode) -> Option<(usize, i32)> {
+        let draws = &self.buffers[open.buffer][open.start..open.end];
         if draws[0].class() == draws[draws.len() - 1].class() {
             return None;
         }
@@ -223,8 +223,8 @@ impl Grower {
         let mut tried = 0;
         let features = &mut self.features[..];
         let columns = &self.columns;
-        while tried < self.planting.features || (!best.is_some() && tried < features.len()) {
-            let is_pair = tried + 2 <= self.planting.features;
+        while tried < self.settings.features || (!best.is_some() && tried < features.len()) {
+            let is_pair = tried + 2 <= self.settings.features;
             let mut draw_feature = || {
                 let bits = self.rng.next_u32();
                 features.swap(tried, tried + below(bits, features.len() - tried));
@@ -250,7 +250,12 @@ impl Grower {
 
     /// Sends draws left from the start and right from the end, which keeps classes together.
     #[inline(always)]
-    fn split(&mut self, Bud { node, start, end, buffer }: Bud, feature: usize, last_left: i32) {
+    fn split(
+        &mut self,
+        OpenNode { node, start, end, buffer }: OpenNode,
+        feature: usize,
+        last_left: i32,
+    ) {
         let [from, to] = self.buffers.get_disjoint_mut([buffer, 1 - buffer]).expect("two buffers");
         let from = &from[start..end];
         let to = &mut to[start..end];
@@ -276,15 +281,15 @@ impl Grower {
         self.tree.nodes.extend([Node::default(); 2]);
         let middle = start + left;
         let buffer = 1 - buffer;
-        self.buds.extend([
-            Bud { node: child, start, end: middle, buffer },
-            Bud { node: child + 1, start: middle, end, buffer },
+        self.open_nodes.extend([
+            OpenNode { node: child, start, end: middle, buffer },
+            OpenNode { node: child + 1, start: middle, end, buffer },
         ]);
     }
 
     #[inline(always)]
-    fn close(&mut self, bud: Bud) {
-        let draws = &self.buffers[bud.buffer][bud.start..bud.end];
+    fn close(&mut self, open: OpenNode) {
+        let draws = &self.buffers[open.buffer][open.start..open.end];
         let shares = &mut self.tree.shares;
         let first_share = shares.len() as u32;
         if draws[0].class() == draws[draws.len() - 1].class() {
@@ -298,10 +303,10 @@ impl Grower {
             shares.extend(classes.map(|draws| (draws[0].class(), count(draws) / total)));
         }
         let shares = shares.len() as u32 - first_share;
-        self.tree.nodes[bud.node] = Node {
+        self.tree.nodes[open.node] = Node {
             feature: 0,
             threshold: f32::INFINITY,
-            left: bud.node as u32,
+            left: open.node as u32,
             first_share,
             shares,
         };

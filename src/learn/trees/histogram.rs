@@ -27,7 +27,7 @@ pub struct Histogram {
 }
 
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Candidate {
+pub struct BestSplit {
     /// The fall in the residuals' sum of squares; 0 if there is no split.
     pub gain: f32,
     pub feature: usize,
@@ -48,7 +48,7 @@ impl Histogram {
 
     /// The number of rows that a split sends left.
     #[inline(always)]
-    pub fn rows_left(&self, split: Candidate) -> usize {
+    pub fn rows_left(&self, split: BestSplit) -> usize {
         let bins = &self.groups[split.feature / GROUP].0[..=split.bin];
         bins.iter().map(|sums| sums[split.feature % GROUP]).sum::<i64>() as u32 as usize
     }
@@ -80,10 +80,10 @@ impl Histogram {
     }
 
     #[inline(always)]
-    pub fn best_split<S: Simd>(&self, simd: S, bins: &Bins) -> Candidate {
+    pub fn best_split<S: Simd>(&self, simd: S, bins: &Bins) -> BestSplit {
         const BIN_BITS: i32 = MOST_BINS as i32 - 1;
         if self.rows() < 2 * SMALLEST_LEAF {
-            return Candidate::default();
+            return BestSplit::default();
         }
         let rows = self.rows() as f32;
         let mean = (self.total >> 32) as f32 / rows;
@@ -114,7 +114,7 @@ impl Histogram {
             }
         }
         let gain = f32::from_bits((best & !BIN_BITS) as u32) * rows;
-        Candidate { gain, feature: best_feature, bin: (best & BIN_BITS) as usize }
+        BestSplit { gain, feature: best_feature, bin: (best & BIN_BITS) as usize }
     }
 }
 

@@ -14,8 +14,8 @@ use ndarray::ArrayView2;
 use super::Probabilities;
 use crate::numeric::random::Stream;
 use crate::numeric::simd::{LANES, Lanes};
-pub use boosting::{Boosted, Boosting};
-pub use forest::{Forest, Planting};
+pub use boosting::{Boosted, BoostingSettings};
+pub use forest::{Forest, ForestSettings};
 
 /// Features, one after the other, each padded with zeros to whole vectors.
 pub struct Columns {
@@ -60,7 +60,7 @@ fn between(lower: f32, higher: f32) -> f32 {
 }
 
 /// A model that adds up trees, grown in rounds.
-pub trait Model: Sized {
+pub trait TreeEnsemble: Sized {
     type Settings;
     /// The trees of one round.
     type Round: Clone;
@@ -68,9 +68,9 @@ pub trait Model: Sized {
     type Tally;
 
     /// The model before the first round.
-    fn seedling(labels: &[usize], classes: usize) -> Self;
+    fn initial(labels: &[usize], classes: usize) -> Self;
 
-    /// Grows rounds from the seedling, and shows each to `visit`.
+    /// Grows rounds from the initial model, and shows each to `visit`.
     fn grow(
         &self,
         settings: Self::Settings,
@@ -97,10 +97,10 @@ pub trait Model: Sized {
         rounds: usize,
         rng: Stream,
     ) -> Self {
-        let seedling = Self::seedling(labels, classes);
+        let initial = Self::initial(labels, classes);
         let mut kept = Vec::with_capacity(rounds);
-        seedling.grow(settings, train, labels, rounds, rng, &mut |round| kept.push(round.clone()));
-        seedling.with_rounds(kept)
+        initial.grow(settings, train, labels, rounds, rng, &mut |round| kept.push(round.clone()));
+        initial.with_rounds(kept)
     }
 
     fn predict(&self, rows: &Columns) -> Probabilities {
@@ -110,7 +110,7 @@ pub trait Model: Sized {
     }
 
     /// What fits of each of these rising numbers of rounds would predict for the held rows.
-    fn rehearse(
+    fn predict_staged(
         settings: Self::Settings,
         (train, held): (Columns, Columns),
         labels: &[usize],
@@ -118,15 +118,15 @@ pub trait Model: Sized {
         stages: &[usize],
         rng: Stream,
     ) -> Vec<Probabilities> {
-        let seedling = Self::seedling(labels, classes);
-        let mut tally = seedling.start(&held);
+        let initial = Self::initial(labels, classes);
+        let mut tally = initial.start(&held);
         let mut rounds = 0;
         let mut staged = Vec::new();
-        seedling.grow(settings, &train, labels, stages[stages.len() - 1], rng, &mut |round| {
+        initial.grow(settings, &train, labels, stages[stages.len() - 1], rng, &mut |round| {
             Self::add(round, &held, &mut tally);
             rounds += 1;
             if stages[staged.len()] == rounds {
-                staged.push(seedling.probabilities(&held, &tally));
+                staged.push(initial.probabilities(&held, &tally));
             }
         });
         staged

@@ -6,10 +6,10 @@ use ndarray::{Array2, Axis};
 use rayon::prelude::*;
 
 use super::Setting;
-use super::poll::Poll;
+use super::votes::Votes;
 use crate::Result;
-use crate::learn::stack::{Inputs, Lesson, Method, Stack};
-use crate::learn::trees::Boosting;
+use crate::learn::stack::{GridPoint, Inputs, Stack, TrainingRows};
+use crate::learn::trees::BoostingSettings;
 use crate::learn::{Probabilities, Problem};
 use crate::numeric::random::{Stream, stream};
 
@@ -19,8 +19,8 @@ pub const DEFAULT_TREES: [usize; 3] = [20, 60, 200];
 pub const SPLITS: [usize; 2] = [1, 3];
 const SHRINKAGE: f64 = 0.05;
 
-fn method(splits: usize) -> Method {
-    Method::Boosting(Boosting { splits, shrinkage: SHRINKAGE })
+fn method(splits: usize) -> GridPoint {
+    GridPoint::Boosting(BoostingSettings { splits, shrinkage: SHRINKAGE })
 }
 
 /// Features as a stack takes them.
@@ -28,8 +28,11 @@ pub fn inputs(features: Array2<f64>, classes: usize) -> Inputs {
     Inputs { classes, members: Vec::new(), covariates: features }
 }
 
-fn lesson(features: &Array2<f64>, problem: &Problem) -> Lesson {
-    Lesson::new(&inputs(features.select(Axis(0), &problem.train), problem.classes), &problem.labels)
+fn training(features: &Array2<f64>, problem: &Problem) -> TrainingRows {
+    TrainingRows::new(
+        &inputs(features.select(Axis(0), &problem.train), problem.classes),
+        &problem.labels,
+    )
 }
 
 fn draws(problem: &Problem, splits: usize) -> Stream {
@@ -37,45 +40,46 @@ fn draws(problem: &Problem, splits: usize) -> Stream {
 }
 
 /// The grid, and each row's probabilities at each of its points. `features` has a row for each trial.
-pub fn poll(
+pub fn vote(
     features: &Array2<f64>,
     problems: &[Problem],
     trees: &[usize],
-) -> Result<(Vec<Setting>, Poll)> {
+) -> Result<(Vec<Setting>, Votes)> {
     // Of equal points the last wins, so the simplest stands last.
     let grid = iproduct!(SPLITS.iter().rev(), trees.iter().rev());
     let grid = grid.map(|(&splits, &trees)| Setting::Boosting { splits, trees }).collect_vec();
-    let of_ward = |ward: &Problem| -> Result<Vec<Probabilities>> {
-        let lesson = lesson(features, ward);
-        let held = inputs(features.select(Axis(0), &ward.test), ward.classes);
-        let staged =
-            SPLITS.map(|splits| lesson.rehearse(method(splits), trees, draws(ward, splits), &held));
+    let of_fit = |fit: &Problem| -> Result<Vec<Probabilities>> {
+        let training = training(features, fit);
+        let held = inputs(features.select(Axis(0), &fit.test), fit.classes);
+        let staged = SPLITS.map(|splits| {
+            training.predict_staged(method(splits), trees, draws(fit, splits), &held)
+        });
         staged.into_iter().flatten_ok().rev().collect()
     };
-    let wards = problems
+    let fits = problems
         .iter()
         .enumerate()
-        .flat_map(|(at, problem)| problem.wards().map(move |ward| (at, ward)))
+        .flat_map(|(at, problem)| problem.fits().map(move |fit| (at, fit)))
         .collect_vec();
     let predicted: Vec<_> =
-        wards.par_iter().with_max_len(1).map(|(_, ward)| of_ward(ward)).collect::<Result<_>>()?;
-    let mut poll = Poll::empty(features.nrows(), problems, grid.len());
-    for ((problem, ward), predicted) in wards.iter().zip(predicted) {
+        fits.par_iter().with_max_len(1).map(|(_, fit)| of_fit(fit)).collect::<Result<_>>()?;
+    let mut votes = Votes::empty(features.nrows(), problems, grid.len());
+    for ((problem, fit), predicted) in fits.iter().zip(predicted) {
         for (value, probabilities) in predicted.iter().enumerate() {
             for ((at, class), &p) in probabilities.indexed_iter() {
-                poll.votes_mut(*problem, ward.test[at], class)[value] = p as f32;
+                votes.of_mut(*problem, fit.test[at], class)[value] = p as f32;
             }
         }
     }
-    Ok((grid, poll))
+    Ok((grid, votes))
 }
 
-/// The trees that predicted the problem's test rows in [`poll`].
+/// The trees that predicted the problem's test rows in [`vote`].
 pub fn fit(
     features: &Array2<f64>,
     problem: &Problem,
     splits: usize,
     trees: usize,
 ) -> Result<Stack> {
-    lesson(features, problem).fit(method(splits), trees, draws(problem, splits))
+    training(features, problem).fit(method(splits), trees, draws(problem, splits))
 }

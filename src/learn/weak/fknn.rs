@@ -1,6 +1,6 @@
 //! Functional k nearest neighbours.
 
-use super::poll::{Electorate, Vote};
+use super::votes::{Neighbours, Vote};
 
 /// The default grid: the paper's range, in steps that grow with k.
 pub const DEFAULT_K: [usize; 16] = [1, 3, 5, 7, 9, 11, 15, 21, 27, 35, 45, 55, 70, 85, 105, 125];
@@ -46,10 +46,10 @@ impl Vote for Voter<'_> {
         self.sorted = 0;
     }
 
-    fn count(&mut self, _: &[f32], electorate: &Electorate, votes: &mut [f32]) {
+    fn count(&mut self, _: &[f32], neighbours: &Neighbours, votes: &mut [f32]) {
         let grid = self.k;
         self.tally.clear();
-        self.tally.resize(electorate.by_class.len(), 0.0);
+        self.tally.resize(neighbours.by_class.len(), 0.0);
         let mut rank = 0;
         let mut voters = 0;
         let mut last = 0;
@@ -57,7 +57,7 @@ impl Vote for Voter<'_> {
             while let Some((distance, row)) =
                 self.neighbour(rank).filter(|&(d, _)| voters < k || d == last)
             {
-                if let Some(class) = electorate.class_of[row] {
+                if let Some(class) = neighbours.class_of[row] {
                     self.tally[usize::from(class)] += 1.0;
                     (voters, last) = (voters + 1, distance);
                 }

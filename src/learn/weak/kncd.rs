@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, dispatch, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use super::poll::{Electorate, Vote};
+use super::votes::{Neighbours, Vote};
 use crate::numeric::simd::{self, Floats, LANES, Lanes, exp2};
 use crate::numeric::stats::quantile;
 
@@ -19,7 +19,7 @@ const FAINT: f32 = 40.0;
 /// The kernel that turns a distance, in bandwidths, into a weight.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Window {
+pub enum KncdKernel {
     /// exp(-u²/2)
     #[default]
     Gaussian,
@@ -44,13 +44,13 @@ pub fn default_bandwidths(mut sample: Vec<f64>) -> Vec<f64> {
 }
 
 pub struct Voter {
-    window: Window,
+    window: KncdKernel,
     grid: usize,
-    groups: Vec<Group>,
+    groups: Vec<Bandwidths>,
 }
 
 /// Sixteen bandwidths.
-struct Group {
+struct Bandwidths {
     /// What a distance is multiplied by.
     factors: Lanes,
     /// The weight of each row of the matrix.
@@ -60,13 +60,13 @@ struct Group {
 }
 
 impl Voter {
-    pub fn new(bandwidths: &[f64], window: Window) -> Self {
-        let factor = if window == Window::Gaussian { GAUSSIAN_FACTOR } else { 1.0 };
+    pub fn new(bandwidths: &[f64], window: KncdKernel) -> Self {
+        let factor = if window == KncdKernel::Gaussian { GAUSSIAN_FACTOR } else { 1.0 };
         let group = |bandwidths: &[f64]| {
             let bandwidth = |lane: usize| bandwidths[lane.min(bandwidths.len() - 1)];
             let factors =
                 std::array::from_fn(|lane| ((factor / bandwidth(lane)) as f32).min(f32::MAX));
-            Group { factors: Lanes(factors), weights: Vec::new(), reference: None }
+            Bandwidths { factors: Lanes(factors), weights: Vec::new(), reference: None }
         };
         Self {
             window,
@@ -80,24 +80,24 @@ impl Voter {
         &mut self,
         simd: S,
         distances: &[f32],
-        electorate: &Electorate,
+        neighbours: &Neighbours,
         votes: &mut [f32],
     ) {
-        let nearest = nearest(simd, distances, electorate);
+        let nearest = nearest(simd, distances, neighbours);
         for (index, group) in self.groups.iter_mut().enumerate() {
             group.weigh(simd, distances, nearest, self.window);
             let values = index * LANES..self.grid.min((index + 1) * LANES);
-            for (rows, votes) in electorate.by_class.iter().zip(votes.chunks_exact_mut(self.grid)) {
+            for (rows, votes) in neighbours.by_class.iter().zip(votes.chunks_exact_mut(self.grid)) {
                 votes[values.clone()]
                     .copy_from_slice(&total(simd, &group.weights, rows).as_slice()[..values.len()]);
             }
         }
-        if self.window == Window::Gaussian {
+        if self.window == KncdKernel::Gaussian {
             return;
         }
         for value in 0..self.grid {
             let is_empty = votes[value..].iter().step_by(self.grid).all(|&votes| votes == 0.0);
-            for (class, rows) in electorate.by_class.iter().enumerate().filter(|_| is_empty) {
+            for (class, rows) in neighbours.by_class.iter().enumerate().filter(|_| is_empty) {
                 let nearest = rows.iter().filter(|&&row| distances[row as usize] == nearest);
                 votes[class * self.grid + value] = nearest.count() as f32;
             }
@@ -110,28 +110,28 @@ impl Vote for Voter {
         self.groups.iter_mut().for_each(|group| group.reference = None);
     }
 
-    fn count(&mut self, distances: &[f32], electorate: &Electorate, votes: &mut [f32]) {
-        dispatch!(simd::level(), simd => self.count_with(simd, distances, electorate, votes));
+    fn count(&mut self, distances: &[f32], neighbours: &Neighbours, votes: &mut [f32]) {
+        dispatch!(simd::level(), simd => self.count_with(simd, distances, neighbours, votes));
     }
 }
 
-impl Group {
-    /// Brings the weights up to date. Most electorates of a row find them so already.
+impl Bandwidths {
+    /// Brings the weights up to date. They are the same in most folds.
     #[inline(always)]
-    fn weigh<S: Simd>(&mut self, simd: S, distances: &[f32], nearest: f32, window: Window) {
+    fn weigh<S: Simd>(&mut self, simd: S, distances: &[f32], nearest: f32, window: KncdKernel) {
         let zero = Floats::splat(simd, 0.0);
         // A bandwidth so narrow that the square would overflow leaves the nearest alone anyway.
         let factors = self.factors.load(simd).min(1e15 / nearest);
         let faintness = (factors * nearest) * (factors * nearest);
         let is_faint = faintness.simd_gt(FAINT);
         let reference =
-            if window == Window::Gaussian && is_faint.any_true() { nearest } else { 0.0 };
+            if window == KncdKernel::Gaussian && is_faint.any_true() { nearest } else { 0.0 };
         if self.reference.replace(reference) == Some(reference) {
             return;
         }
         self.weights.resize(distances.len(), Lanes::default());
         let weights = self.weights.iter_mut().zip(distances);
-        if window == Window::Gaussian {
+        if window == KncdKernel::Gaussian {
             let offset = is_faint.select(faintness, zero);
             for (weight, &distance) in weights {
                 *weight = exp2(offset - (factors * distance) * (factors * distance)).into();
@@ -142,8 +142,8 @@ impl Group {
             let u = self.factors.load(simd) * distance;
             *weight = Lanes::from(match window {
                 // The product may round up where the distance equals the bandwidth.
-                Window::Uniform => u.simd_le(1.0 + f32::EPSILON).select(zero + 1.0, zero),
-                Window::Triangular => (-u + 1.0).max(zero),
+                KncdKernel::Uniform => u.simd_le(1.0 + f32::EPSILON).select(zero + 1.0, zero),
+                KncdKernel::Triangular => (-u + 1.0).max(zero),
                 _ => (-u * u + 1.0).max(zero),
             });
         }
@@ -152,14 +152,14 @@ impl Group {
 
 /// The distance to the nearest row that may vote.
 #[inline(always)]
-fn nearest<S: Simd>(simd: S, distances: &[f32], electorate: &Electorate) -> f32 {
+fn nearest<S: Simd>(simd: S, distances: &[f32], neighbours: &Neighbours) -> f32 {
     let (whole, rest) = distances.as_chunks::<LANES>();
     let mut nearest = Floats::splat(simd, f32::INFINITY);
-    for (distances, barred) in whole.iter().zip(&electorate.barred) {
-        nearest = nearest.min(Floats::load_array_ref(simd, distances) + barred.load(simd));
+    for (distances, mask) in whole.iter().zip(&neighbours.mask) {
+        nearest = nearest.min(Floats::load_array_ref(simd, distances) + mask.load(simd));
     }
-    let last = electorate.barred[electorate.barred.len() - 1].0;
-    rest.iter().zip(last).fold(nearest.reduce_min(), |nearest, (d, barred)| nearest.min(d + barred))
+    let last = neighbours.mask[neighbours.mask.len() - 1].0;
+    rest.iter().zip(last).fold(nearest.reduce_min(), |nearest, (d, mask)| nearest.min(d + mask))
 }
 
 /// The sum of some rows' weights.

@@ -1,11 +1,11 @@
 //! Learners on one semi-metric.
 
 mod boosting;
+mod fitted;
 mod fknn;
 mod kncd;
-mod poll;
 mod ridge;
-mod rule;
+mod votes;
 
 use itertools::Itertools;
 use ndarray::Array2;
@@ -18,11 +18,11 @@ use crate::Result;
 use crate::metric::Matrix;
 use crate::numeric::stats::first_best;
 pub use boosting::DEFAULT_TREES;
+pub use fitted::FittedLearner;
 pub use fknn::DEFAULT_K;
-pub use kncd::Window;
-use poll::{Poll, Reading};
+pub use kncd::KncdKernel;
 pub use ridge::{DEFAULT_PENALTIES, Similarity};
-pub use rule::Rule;
+use votes::{Link, Votes};
 
 /// A weak learner and the grid that it is tuned over. Each list rises.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -37,7 +37,7 @@ pub enum WeakLearner {
         /// The bandwidths. If there are none, they are derived from the distances.
         bandwidths: Vec<f64>,
         /// The kernel.
-        window: Window,
+        window: KncdKernel,
     },
     /// Kernel ridge regression.
     Ridge {
@@ -89,7 +89,7 @@ pub struct Tuned {
     pub inner: Probabilities,
     /// There, the probabilities of the test rows, learnt from all training rows.
     pub test: Probabilities,
-    reading: Reading,
+    reading: Link,
 }
 
 impl Tuned {
@@ -143,8 +143,8 @@ impl WeakLearner {
         problems: &[Problem],
         objective: Objective,
     ) -> Vec<Tuned> {
-        let (grid, poll) = self.poll(matrix, training_rows, problems);
-        self.choose_each(&grid, &poll, problems, objective)
+        let (grid, votes) = self.vote(matrix, training_rows, problems);
+        self.choose_each(&grid, &votes, problems, objective)
     }
 
     /// Tunes on each problem, with a row of features for each trial.
@@ -155,8 +155,8 @@ impl WeakLearner {
         objective: Objective,
     ) -> Result<Vec<Tuned>> {
         let Self::Boosting { trees } = self else { unreachable!("only boosting reads features") };
-        let (grid, poll) = boosting::poll(features, problems, trees)?;
-        Ok(self.choose_each(&grid, &poll, problems, objective))
+        let (grid, votes) = boosting::vote(features, problems, trees)?;
+        Ok(self.choose_each(&grid, &votes, problems, objective))
     }
 
     /// Tunes where the distances depend on labels. `matrix` makes them from the training rows of
@@ -170,35 +170,35 @@ impl WeakLearner {
     ) -> Result<Tuned> {
         let mut grid = Vec::new();
         let mut all = None;
-        for ward in problem.wards() {
-            let (its_grid, poll) =
-                self.poll(&matrix(&ward)?, training_rows, std::slice::from_ref(&ward));
-            all.get_or_insert_with(|| poll.clone()).copy_rows(&poll, &ward.test);
+        for fit in problem.fits() {
+            let (its_grid, votes) =
+                self.vote(&matrix(&fit)?, training_rows, std::slice::from_ref(&fit));
+            all.get_or_insert_with(|| votes.clone()).copy_rows(&votes, &fit.test);
             grid = its_grid;
         }
-        Ok(self.choose(&grid, &all.expect("there are wards"), (0, problem), objective))
+        Ok(self.choose(&grid, &all.expect("there are fits"), (0, problem), objective))
     }
 
-    fn poll(
+    fn vote(
         &self,
         matrix: &Matrix,
         training_rows: usize,
         problems: &[Problem],
-    ) -> (Vec<Setting>, Poll) {
+    ) -> (Vec<Setting>, Votes) {
         match self {
             Self::Fknn { k } => (
                 k.iter().copied().map(Setting::Neighbours).collect(),
-                Poll::hold(matrix, problems, k.len(), || fknn::Voter::new(k)),
+                Votes::count(matrix, problems, k.len(), || fknn::Voter::new(k)),
             ),
             Self::Kncd { bandwidths, window } => {
                 let derived = || kncd::default_bandwidths(sample_distances(matrix, training_rows));
                 let grid = if bandwidths.is_empty() { derived() } else { bandwidths.clone() };
-                let poll =
-                    Poll::hold(matrix, problems, grid.len(), || kncd::Voter::new(&grid, *window));
-                (grid.into_iter().map(Setting::Bandwidth).collect(), poll)
+                let votes =
+                    Votes::count(matrix, problems, grid.len(), || kncd::Voter::new(&grid, *window));
+                (grid.into_iter().map(Setting::Bandwidth).collect(), votes)
             }
             Self::Ridge { bandwidths, similarity, penalties } => {
-                ridge::poll(matrix, training_rows, problems, (*similarity, bandwidths, penalties))
+                ridge::vote(matrix, training_rows, problems, (*similarity, bandwidths, penalties))
             }
             Self::Boosting { .. } => unreachable!("boosting reads no matrix"),
         }
@@ -207,49 +207,46 @@ impl WeakLearner {
     fn choose_each(
         &self,
         grid: &[Setting],
-        poll: &Poll,
+        votes: &Votes,
         problems: &[Problem],
         objective: Objective,
     ) -> Vec<Tuned> {
         let problems = problems.par_iter().enumerate();
-        problems.map(|problem| self.choose(grid, poll, problem, objective)).collect()
+        problems.map(|problem| self.choose(grid, votes, problem, objective)).collect()
     }
 
     fn choose(
         &self,
         grid: &[Setting],
-        poll: &Poll,
+        votes: &Votes,
         (index, problem): (usize, &Problem),
         objective: Objective,
     ) -> Tuned {
         let reading = |value: usize| match self {
             Self::Ridge { .. } => {
-                let scores = problem
-                    .train
-                    .iter()
-                    .flat_map(|&row| poll.votes(index, row, value))
-                    .collect_vec();
-                Reading::Scores(Calibration::fit(&scores, &problem.labels, problem.classes, 0.0))
+                let scores =
+                    problem.train.iter().flat_map(|&row| votes.of(index, row, value)).collect_vec();
+                Link::Scores(Calibration::fit(&scores, &problem.labels, problem.classes, 0.0))
             }
-            _ => Reading::Shares,
+            _ => Link::Shares,
         };
-        let mut readings = (0..grid.len()).map(reading).collect_vec();
-        let mut scores = poll.inner_scores((index, problem), &readings, objective);
+        let mut links = (0..grid.len()).map(reading).collect_vec();
+        let mut scores = votes.inner_scores((index, problem), &links, objective);
         // Shares that were taken from all training rows must not pass for a learner that beats them.
         for (score, _) in
-            scores.iter_mut().zip(&readings).filter(|(_, reading)| !reading.is_informative())
+            scores.iter_mut().zip(&links).filter(|(_, reading)| !reading.is_informative())
         {
             *score = problem.inner_score_of_shares(objective);
         }
         // Of equally good points, the last is the smoothest.
         let chosen =
             grid.len() - 1 - first_best(scores.iter().rev().copied()).expect("a grid has points");
-        let reading = readings.swap_remove(chosen);
+        let reading = links.swap_remove(chosen);
         let probabilities = |rows: &[usize]| {
             let mut all = Array2::zeros((rows.len(), problem.classes));
             for (&row, own) in rows.iter().zip(all.rows_mut()) {
                 reading.apply(
-                    poll.votes(index, row, chosen),
+                    votes.of(index, row, chosen),
                     own.into_slice().expect("rows are contiguous"),
                 );
             }

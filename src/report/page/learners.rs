@@ -138,9 +138,9 @@ impl Subject<'_> {
         let ensembles = self.findings.experiment.ensembles.iter().enumerate();
         let (aim, sign) = self.aim();
         let panel = |(at, id): (usize, &String)| {
-            let marks = self.findings.outcome.rounds.iter().take(20).flat_map(|round| {
+            let marks = self.findings.outcome.choices.iter().take(20).flat_map(|choice| {
                 let steps = (2..)
-                    .zip(&round.selections[at].0)
+                    .zip(&choice.selections[at].0)
                     .map(|(tried, step)| ([f64::from(tried), sign * step.score], step.kept));
                 let kept =
                     steps.clone().filter(|(_, kept)| *kept).map(|(point, _)| Mark::Dot(point, 0));

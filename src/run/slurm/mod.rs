@@ -14,7 +14,7 @@ use itertools::Itertools;
 pub use profile::Profile;
 
 use super::{Job, Purpose, estimate};
-use crate::cache::{Key, Shelf};
+use crate::cache::{Key, Section};
 use crate::spec::Plan;
 use crate::work::Work;
 use crate::{Error, Result};
@@ -44,7 +44,7 @@ pub fn run(spec: &Path, out: &Path, profile: &Profile, mode: Mode, work: &Work) 
         .ok_or_else(|| Error::input("--slurm needs a --cache that all nodes share"))?;
     let folder = cache
         .join("slurm")
-        .join(&Key::new(Shelf::Ensembles, &script::absolute(out)?).to_string()[..16]);
+        .join(&Key::new(Section::Ensembles, &script::absolute(out)?).to_string()[..16]);
     let earlier = Submission::load(&folder)
         .ok()
         .filter(|earlier| mode != Mode::DryRun && !earlier.jobs.is_empty());

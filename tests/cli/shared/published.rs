@@ -4,7 +4,7 @@ use std::path::Path;
 
 use curvestack::dataset::{Dataset, Needs};
 use curvestack::evaluate::{
-    Ensemble, Experiment, MeasureUse, Model, Outcome, Protocol, Role, Round, Scores,
+    Choice, EnsembleModel, Experiment, MeasureUse, ModelResult, Outcome, Protocol, Role, Scores,
 };
 use curvestack::report::{Findings, markdown, paper};
 use curvestack::spec::Plan;
@@ -44,7 +44,7 @@ fn findings(question: &str) -> Findings {
     let ranked = Protocol::screen_on_test_folds(&accuracies);
 
     // The linear ensemble has no published steps.
-    let step = |ensemble: &Ensemble, members: &[usize]| {
+    let step = |ensemble: &EnsembleModel, members: &[usize]| {
         let eligible = ranked.iter().filter(|weak| ensemble.pool.contains(weak)).collect_vec();
         let ranks = members
             .iter()
@@ -64,16 +64,23 @@ fn findings(question: &str) -> Findings {
         Ok(step(&experiment.ensembles[position], members)
             .map_or(0.0, |row| number(row, "inner_accuracy")))
     };
-    let round = Round::play(Protocol::Paper, &experiment.ensembles, ranked.clone(), inner).unwrap();
+    let choice =
+        Choice::choose(Protocol::Paper, &experiment.ensembles, ranked.clone(), inner).unwrap();
 
     let model = |id: &str, role, accuracy| {
         let mut scores = Scores::default();
         scores.means[0] = Some(accuracy);
-        Model { id: id.to_owned(), role, probabilities: Vec::new(), inner: Vec::new(), scores }
+        ModelResult {
+            id: id.to_owned(),
+            role,
+            probabilities: Vec::new(),
+            inner: Vec::new(),
+            scores,
+        }
     };
     let linear = published("linear");
     let ensembles =
-        experiment.ensembles.iter().zip(&round.selections).map(|(ensemble, selection)| {
+        experiment.ensembles.iter().zip(&choice.selections).map(|(ensemble, selection)| {
             model(
                 &ensemble.id,
                 Role::Ensemble,
@@ -91,7 +98,7 @@ fn findings(question: &str) -> Findings {
     let outcome = Outcome {
         protocol: Protocol::Paper,
         models: weak.chain(ensembles).collect(),
-        rounds: vec![round],
+        choices: vec![choice],
         best_weak: None,
         insight: Default::default(),
     };

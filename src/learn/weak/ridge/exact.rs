@@ -8,7 +8,7 @@ use itertools::{Itertools, izip};
 use ndarray::{Array2, Axis};
 use rayon::prelude::*;
 
-use super::{Expansion, Kernel, factor, targets, upper_triangle, weighted_sums};
+use super::{Expansion, RidgeKernel, factor, targets, upper_triangle, weighted_sums};
 use crate::learn::{Problem, class_shares};
 use crate::metric::Matrix;
 use crate::numeric::linear::gram;
@@ -18,7 +18,7 @@ pub fn scores(
     matrix: &Matrix,
     training_rows: usize,
     problems: &[Problem],
-    kernel: Kernel,
+    kernel: RidgeKernel,
     penalties: &[f64],
 ) -> Vec<(f64, Vec<Array2<f32>>)> {
     let similarities = kernel.among(matrix, &(0..training_rows).collect_vec());
@@ -40,7 +40,7 @@ pub fn scores(
 /// The similarities among the training rows, with one penalty.
 struct System<'a> {
     matrix: &'a Matrix,
-    kernel: Kernel,
+    kernel: RidgeKernel,
     /// From the diagonal up.
     similarities: &'a Array2<f64>,
     penalty: f64,
@@ -52,50 +52,50 @@ impl System<'_> {
         let mut scores = Array2::zeros((self.matrix.size(), problem.classes));
         let whole = sums_by_class(&self.inverse, problem, 0..problem.train.len());
         let left_out = problem.splits.iter().map(|split| split.left_out(problem.train.len()));
-        for (ward, left_out) in problem.wards().zip(left_out.chain([Vec::new()])) {
-            let has_test_file = ward.test.last().is_some_and(|&row| row >= self.inverse.nrows());
+        for (fit, left_out) in problem.fits().zip(left_out.chain([Vec::new()])) {
+            let has_test_file = fit.test.last().is_some_and(|&row| row >= self.inverse.nrows());
             let weighted = || {
                 centred(
                     &whole - sums_by_class(&self.inverse, problem, left_out.iter().copied()),
-                    &ward,
+                    &fit,
                 )
             };
-            let of_test = match 2 * ward.train.len() < self.inverse.nrows() {
-                true => self.by_own_fit(&ward),
-                false if has_test_file => self.of_test_file(&ward, weighted()),
-                false => self.by_inverse(&ward, &weighted()),
+            let of_test = match 2 * fit.train.len() < self.inverse.nrows() {
+                true => self.by_own_fit(&fit),
+                false if has_test_file => self.of_test_file(&fit, weighted()),
+                false => self.by_inverse(&fit, &weighted()),
             };
-            for (&row, own) in ward.test.iter().zip(of_test) {
+            for (&row, own) in fit.test.iter().zip(of_test) {
                 scores.row_mut(row).assign(&ndarray::aview1(&own));
             }
         }
         scores
     }
 
-    fn by_own_fit(&self, ward: &Problem) -> Vec<Vec<f32>> {
-        let square = submatrix(self.similarities, &ward.train);
-        let (factored, _) = factor(&square, self.penalty, &targets(&ward.labels, ward.classes));
+    fn by_own_fit(&self, fit: &Problem) -> Vec<Vec<f32>> {
+        let square = submatrix(self.similarities, &fit.train);
+        let (factored, _) = factor(&square, self.penalty, &targets(&fit.labels, fit.classes));
         let coefficients = factored.solutions();
         let of_row = |&row: &usize| {
             let similarity = |&other: &usize| self.similarities[[row.min(other), row.max(other)]];
-            weighted_sums(&coefficients, &ward.train.iter().map(similarity).collect_vec())
+            weighted_sums(&coefficients, &fit.train.iter().map(similarity).collect_vec())
         };
-        ward.test.iter().map(of_row).collect()
+        fit.test.iter().map(of_row).collect()
     }
 
     /// The rows of a test file lie beyond B, which then is the training rows' own inverse.
-    fn of_test_file(&self, ward: &Problem, coefficients: Array2<f64>) -> Vec<Vec<f32>> {
-        let expansion = Expansion { kernel: self.kernel, rows: ward.train.clone(), coefficients };
-        ward.test.iter().map(|&row| expansion.scores(|other| self.matrix.get(row, other))).collect()
+    fn of_test_file(&self, fit: &Problem, coefficients: Array2<f64>) -> Vec<Vec<f32>> {
+        let expansion = Expansion { kernel: self.kernel, rows: fit.train.clone(), coefficients };
+        fit.test.iter().map(|&row| expansion.scores(|other| self.matrix.get(row, other))).collect()
     }
 
     /// `weighted` is B y, with y = 0 outside the fit's rows.
-    fn by_inverse(&self, ward: &Problem, weighted: &Array2<f64>) -> Vec<Vec<f32>> {
-        if ward.test.is_empty() {
+    fn by_inverse(&self, fit: &Problem, weighted: &Array2<f64>) -> Vec<Vec<f32>> {
+        if fit.test.is_empty() {
             return Vec::new();
         }
         let others = (0..self.inverse.nrows())
-            .filter(|row| ward.train.binary_search(row).is_err())
+            .filter(|row| fit.train.binary_search(row).is_err())
             .collect_vec();
         let square = submatrix(&self.inverse, &others);
         let right_sides = Array2::from_shape_fn((others.len(), weighted.nrows()), |(at, class)| {
@@ -106,7 +106,7 @@ impl System<'_> {
             let at = others.partition_point(|other| other < row);
             predicted.column(at).iter().map(|&score| score as f32).collect()
         };
-        ward.test.iter().map(of_row).collect()
+        fit.test.iter().map(of_row).collect()
     }
 }
 
@@ -119,9 +119,9 @@ fn submatrix(square: &Array2<f64>, rows: &[usize]) -> Array2<f64> {
 }
 
 /// B y, from the rows of B summed by class: y is the class indicators less the shares.
-fn centred(mut sums: Array2<f64>, ward: &Problem) -> Array2<f64> {
+fn centred(mut sums: Array2<f64>, fit: &Problem) -> Array2<f64> {
     let total = sums.sum_axis(Axis(0));
-    for (mut own, share) in izip!(sums.rows_mut(), class_shares(&ward.labels, ward.classes, 1)) {
+    for (mut own, share) in izip!(sums.rows_mut(), class_shares(&fit.labels, fit.classes, 1)) {
         own.scaled_add(-share, &total);
     }
     sums

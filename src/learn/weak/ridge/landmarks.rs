@@ -5,7 +5,7 @@ use ndarray::{Array2, Axis};
 use rand::seq::index::sample;
 use rayon::prelude::*;
 
-use super::{Expansion, Kernel, factor, targets};
+use super::{Expansion, RidgeKernel, factor, targets};
 use crate::learn::Problem;
 use crate::metric::Matrix;
 use crate::numeric::linear::{gram, subtract_products};
@@ -18,7 +18,7 @@ const JITTER: f64 = 1e-4;
 
 /// Rows whose inner products approximate their similarities.
 pub struct Features {
-    kernel: Kernel,
+    kernel: RidgeKernel,
     landmarks: Vec<usize>,
     /// Turns similarities to the landmarks into features: features by landmarks.
     whitening: Array2<f64>,
@@ -30,7 +30,7 @@ pub struct Features {
 }
 
 impl Features {
-    pub fn new(matrix: &Matrix, training_rows: usize, kernel: Kernel) -> Self {
+    pub fn new(matrix: &Matrix, training_rows: usize, kernel: RidgeKernel) -> Self {
         let landmarks = sample(&mut stream(&"landmarks"), training_rows, LANDMARKS)
             .into_iter()
             .sorted()
@@ -58,16 +58,16 @@ impl Features {
             let mut scores =
                 vec![Array2::zeros((self.values.nrows(), problem.classes)); penalties.len()];
             let outer = self.products_of(problem);
-            for (nth, ward) in problem.wards().enumerate() {
+            for (nth, fit) in problem.fits().enumerate() {
                 let left_out =
                     problem.splits.get(nth).map(|split| split.left_out(problem.train.len()));
                 let left_out = left_out.iter().flatten().map(|&position| problem.train[position]);
                 let products = self.products_without(&outer, &left_out.collect_vec());
                 for (scores, weights) in
-                    scores.iter_mut().zip(self.weights(&products, &ward, penalties))
+                    scores.iter_mut().zip(self.weights(&products, &fit, penalties))
                 {
                     for (&row, (class, weights)) in
-                        ward.test.iter().cartesian_product(weights.rows().into_iter().enumerate())
+                        fit.test.iter().cartesian_product(weights.rows().into_iter().enumerate())
                     {
                         scores[[row, class]] = dot(
                             self.values.row(row).to_slice().expect("contiguous"),

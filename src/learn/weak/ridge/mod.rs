@@ -10,7 +10,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::poll::Poll;
+use super::votes::Votes;
 use super::{Setting, sample_distances};
 use crate::learn::{Problem, class_shares};
 use crate::metric::Matrix;
@@ -32,12 +32,12 @@ pub enum Similarity {
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-struct Kernel {
+struct RidgeKernel {
     similarity: Similarity,
     bandwidth: f64,
 }
 
-impl Kernel {
+impl RidgeKernel {
     fn of(self, distance: f32) -> f64 {
         let u = f64::from(distance) / self.bandwidth;
         // Smaller similarities change nothing, and would slow the arithmetic to a crawl.
@@ -69,7 +69,7 @@ fn upper_triangle<F: Fn(usize) -> f64>(rows: &[usize], of_row: impl Fn(usize) ->
 /// The scores of a new row are sums of its similarities to some training rows.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Expansion {
-    kernel: Kernel,
+    kernel: RidgeKernel,
     rows: Vec<usize>,
     /// Classes by those rows.
     coefficients: Array2<f64>,
@@ -84,7 +84,7 @@ impl Expansion {
         similarity: Similarity,
         [bandwidth, penalty]: [f64; 2],
     ) -> Self {
-        let kernel = Kernel { similarity, bandwidth };
+        let kernel = RidgeKernel { similarity, bandwidth };
         if training_rows > MOST_EXACT_ROWS {
             return landmarks::Features::new(matrix, training_rows, kernel)
                 .expansion(problem, penalty);
@@ -140,16 +140,16 @@ fn factor(matrix: &Array2<f64>, penalty: f64, right_sides: &Array2<f64>) -> (Cho
 }
 
 /// The grid, and each row's scores at each of its points.
-pub fn poll(
+pub fn vote(
     matrix: &Matrix,
     training_rows: usize,
     problems: &[Problem],
     (similarity, bandwidths, penalties): (Similarity, &[f64], &[f64]),
-) -> (Vec<Setting>, Poll) {
+) -> (Vec<Setting>, Votes) {
     let typical = [median(sample_distances(matrix, training_rows)).unwrap_or(1.0)];
     let bandwidths = if bandwidths.is_empty() { &typical } else { bandwidths };
     let of_bandwidth = |&bandwidth: &f64| {
-        let kernel = Kernel { similarity, bandwidth };
+        let kernel = RidgeKernel { similarity, bandwidth };
         match training_rows > MOST_EXACT_ROWS {
             true => {
                 landmarks::Features::new(matrix, training_rows, kernel).scores(problems, penalties)
@@ -162,15 +162,15 @@ pub fn poll(
     let grid = iproduct!(bandwidths, penalties)
         .zip(used)
         .map(|((&bandwidth, _), penalty)| Setting::Ridge { bandwidth, penalty });
-    let mut poll = Poll::empty(matrix.size(), problems, scores.len());
+    let mut votes = Votes::empty(matrix.size(), problems, scores.len());
     for (value, scores) in scores.iter().enumerate() {
         for (problem, scores) in scores.iter().enumerate() {
             scores.indexed_iter().for_each(|((row, class), &score)| {
-                poll.votes_mut(problem, row, class)[value] = score
+                votes.of_mut(problem, row, class)[value] = score
             });
         }
     }
-    (grid.collect(), poll)
+    (grid.collect(), votes)
 }
 
 #[cfg(test)]
@@ -196,24 +196,24 @@ mod tests {
             splits,
             test: vec![1, 5],
         };
-        let (_, poll) = poll(
+        let (_, votes) = vote(
             &matrix,
             8,
             std::slice::from_ref(&problem),
             (Similarity::Laplacian, &[2.0], &[0.1]),
         );
-        for ward in problem.wards() {
-            let own = Expansion::fit(&matrix, 8, &ward, Similarity::Laplacian, [2.0, 0.1]);
-            for row in ward.test {
+        for fit in problem.fits() {
+            let own = Expansion::fit(&matrix, 8, &fit, Similarity::Laplacian, [2.0, 0.1]);
+            for row in fit.test {
                 assert!(
                     own.scores(|other| matrix.get(row, other))
                         .iter()
-                        .zip(poll.votes(0, row, 0))
+                        .zip(votes.of(0, row, 0))
                         .all(|(a, b)| (a - b).abs() < 1e-6)
                 );
             }
         }
         // scikit-learn 1.9.1: KernelRidge(alpha=0.1, kernel="laplacian", gamma=0.5) on y - mean(y).
-        assert!((poll.votes(0, 5, 0).nth(1).unwrap() - 0.2935452).abs() < 1e-6);
+        assert!((votes.of(0, 5, 0).nth(1).unwrap() - 0.2935452).abs() < 1e-6);
     }
 }

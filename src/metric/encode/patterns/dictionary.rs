@@ -5,7 +5,7 @@ use fearless_simd::{Simd, dispatch, prelude::*};
 use itertools::{iproduct, izip};
 use ndarray::{ArrayView2, ArrayView3};
 
-use super::{Units, some_channels};
+use super::{ChannelScales, some_channels};
 use crate::numeric::random::{Stream, normal, stream};
 use crate::numeric::simd::{self, Floats, LANES, Lanes};
 use crate::numeric::stats::mean;
@@ -15,7 +15,7 @@ const RIVALS: usize = 8;
 const BANKS_PER_DILATION: usize = 2;
 
 pub struct Dictionary {
-    units: Units,
+    units: ChannelScales,
     banks: Vec<Bank>,
 }
 
@@ -42,7 +42,7 @@ impl Dictionary {
         let mut rng = stream(&"dictionary");
         let banks = iproduct!(dilations(steps), 0..BANKS_PER_DILATION);
         let banks = banks.map(|(dilation, _)| Bank::draw(dilation, channels, &mut rng)).collect();
-        Self { units: Units::fit(training), banks }
+        Self { units: ChannelScales::fit(training), banks }
     }
 
     /// For each filter, the roots of its summed output where that is its group's highest, and of

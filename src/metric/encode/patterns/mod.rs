@@ -24,9 +24,9 @@ fn some_channels(rng: &mut Stream, channels: usize) -> Vec<usize> {
 }
 
 /// Each channel's mean and SD in the training curves, so that no unit outweighs another.
-struct Units(Vec<(f64, f64)>);
+struct ChannelScales(Vec<(f64, f64)>);
 
-impl Units {
+impl ChannelScales {
     fn fit(training: ArrayView3<f64>) -> Self {
         Self(channel_scales(training))
     }

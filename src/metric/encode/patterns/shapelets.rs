@@ -7,7 +7,7 @@ use ndarray::{ArrayView2, ArrayView3};
 use rand::Rng;
 use rayon::prelude::*;
 
-use super::{Units, some_channels};
+use super::{ChannelScales, some_channels};
 use crate::numeric::random::{Stream, below, normal, stream};
 use crate::numeric::simd::{self, Floats, LANES, Lanes};
 use crate::numeric::stats::{add_scaled, mean};
@@ -23,20 +23,20 @@ const BLENDED: usize = 32;
 const FLAT: f64 = 1e-4;
 
 pub struct Shapelets {
-    units: Units,
+    units: ChannelScales,
     banks: Vec<Bank>,
 }
 
 /// Sixteen shapes, one in each lane.
 struct Bank {
-    lens: Lens,
+    windowing: Windowing,
     /// The channels that they look at, each with its values.
     channels: Vec<(usize, [Lanes; TAPS])>,
 }
 
 /// A way to cut windows from a channel.
 #[derive(Clone, Copy, PartialEq)]
-struct Lens {
+struct Windowing {
     /// The taps in use. The others are 0.
     taps: usize,
     dilation: usize,
@@ -48,19 +48,19 @@ impl Shapelets {
 
     pub fn fit(training: ArrayView3<f64>) -> Self {
         let steps = training.dim().1;
-        let units = Units::fit(training);
+        let units = ChannelScales::fit(training);
         let taps = (steps / 2).clamp(2, TAPS);
         let widest = (steps - 1) as f64 / (taps - 1) as f64;
-        let lenses = iproduct!(0..DILATIONS, BANKS).map(|(nth, normalises)| {
+        let windowings = iproduct!(0..DILATIONS, BANKS).map(|(nth, normalises)| {
             let dilation = libm::pow(widest, nth as f64 / DILATIONS as f64) as usize;
-            Lens { taps, dilation, normalises }
+            Windowing { taps, dilation, normalises }
         });
-        let draw = |(nth, lens)| {
-            Bank::draw(lens, training, &units, &mut stream(&("shapelets", nth as u64)))
+        let draw = |(nth, windowing)| {
+            Bank::draw(windowing, training, &units, &mut stream(&("shapelets", nth as u64)))
         };
         let mut banks: Vec<Bank> =
-            lenses.collect_vec().into_par_iter().enumerate().map(draw).collect();
-        banks.sort_by_key(|bank| (bank.lens.dilation, bank.lens.normalises));
+            windowings.collect_vec().into_par_iter().enumerate().map(draw).collect();
+        banks.sort_by_key(|bank| (bank.windowing.dilation, bank.windowing.normalises));
         Self { units, banks }
     }
 
@@ -68,11 +68,11 @@ impl Shapelets {
     pub fn features(&self, curve: ArrayView2<f64>) -> Vec<f64> {
         let curve = self.units.scores(curve);
         let mut features = Vec::with_capacity(Self::FEATURES);
-        for banks in self.banks.chunk_by(|a, b| a.lens == b.lens) {
+        for banks in self.banks.chunk_by(|a, b| a.windowing == b.windowing) {
             let mut windows = vec![Vec::new(); curve.len()];
             for &(channel, _) in banks.iter().flat_map(|bank| &bank.channels) {
                 if windows[channel].is_empty() {
-                    windows[channel] = banks[0].lens.windows(&curve[channel]);
+                    windows[channel] = banks[0].windowing.windows(&curve[channel]);
                 }
             }
             for bank in banks {
@@ -86,13 +86,18 @@ impl Shapelets {
 
 impl Bank {
     /// Draws shapes with the mean and the covariance of some training windows.
-    fn draw(lens: Lens, training: ArrayView3<f64>, units: &Units, rng: &mut Stream) -> Self {
+    fn draw(
+        windowing: Windowing,
+        training: ArrayView3<f64>,
+        units: &ChannelScales,
+        rng: &mut Stream,
+    ) -> Self {
         let (rows, steps, channels) = training.dim();
         let empty = |channel| (channel, [Lanes::default(); TAPS]);
         let mut channels = some_channels(rng, channels).into_iter().map(empty).collect_vec();
         for lane in 0..LANES {
             let places: [_; BLENDED] = std::array::from_fn(|_| {
-                (below(rng.r#gen(), rows), below(rng.r#gen(), lens.starts(steps)), normal(rng))
+                (below(rng.r#gen(), rows), below(rng.r#gen(), windowing.starts(steps)), normal(rng))
             });
             let mean_draw = mean(places.map(|place| place.2)).expect("there are windows");
             for (channel, values) in &mut channels {
@@ -101,12 +106,13 @@ impl Bank {
                     let value = |step| units.score(*channel, training[[row, step, *channel]]);
                     let weight =
                         1.0 / BLENDED as f64 + (draw - mean_draw) / (BLENDED as f64 - 1.0).sqrt();
-                    add_scaled(&mut shape, &lens.window(start, value), weight);
+                    add_scaled(&mut shape, &windowing.window(start, value), weight);
                 }
-                izip!(values, lens.focus(shape)).for_each(|(all, own)| all.0[lane] = own as f32);
+                izip!(values, windowing.normalised(shape))
+                    .for_each(|(all, own)| all.0[lane] = own as f32);
             }
         }
-        Self { lens, channels }
+        Self { windowing, channels }
     }
 
     #[inline(always)]
@@ -128,7 +134,7 @@ impl Bank {
     }
 }
 
-impl Lens {
+impl Windowing {
     /// The number of steps at which a window can start.
     fn starts(self, steps: usize) -> usize {
         steps - (self.taps - 1) * self.dilation
@@ -142,12 +148,12 @@ impl Lens {
     #[inline(always)]
     fn window(self, start: usize, value: impl Fn(usize) -> f64) -> [f64; TAPS] {
         let tap = |tap| if tap < self.taps { value(start + tap * self.dilation) } else { 0.0 };
-        self.focus(std::array::from_fn(tap))
+        self.normalised(std::array::from_fn(tap))
     }
 
-    /// Gives a window the mean 0 and the SD 1, if this lens normalises.
+    /// Gives a window the mean 0 and the SD 1, if this windowing normalises.
     #[inline(always)]
-    fn focus(self, mut window: [f64; TAPS]) -> [f64; TAPS] {
+    fn normalised(self, mut window: [f64; TAPS]) -> [f64; TAPS] {
         if self.normalises {
             let share = 1.0 / self.taps as f64;
             let mean = window.iter().sum::<f64>() * share;
@@ -175,11 +181,12 @@ mod tests {
             let curve = curves.index_axis(Axis(0), 0);
             let scores = fitted.units.scores(curve);
             let plain =
-                iproduct!(&fitted.banks, 0..LANES).map(|(Bank { lens, channels }, lane)| {
+                iproduct!(&fitted.banks, 0..LANES).map(|(Bank { windowing, channels }, lane)| {
                     let squares = |start: usize, (channel, shape): &(usize, [Lanes; TAPS])| {
-                        let taps = scores[*channel][start..].iter().step_by(lens.dilation);
-                        let mut window = ndarray::Array1::from_iter(taps.take(lens.taps).copied());
-                        if lens.normalises {
+                        let taps = scores[*channel][start..].iter().step_by(windowing.dilation);
+                        let mut window =
+                            ndarray::Array1::from_iter(taps.take(windowing.taps).copied());
+                        if windowing.normalises {
                             window = (&window - window.mean().unwrap()) / window.std(0.0).max(FLAT);
                         }
                         izip!(&window, shape)
@@ -188,7 +195,7 @@ mod tests {
                     };
                     let at =
                         |start| channels.iter().map(|own| squares(start, own)).sum::<f64>().sqrt();
-                    (0..lens.starts(steps)).map(at).fold(f64::INFINITY, f64::min)
+                    (0..windowing.starts(steps)).map(at).fold(f64::INFINITY, f64::min)
                 });
             assert!(plain.zip_eq(fitted.features(curve)).all(|(a, b)| (a - b).abs() < 1e-4));
         }

@@ -8,11 +8,11 @@ use crate::learn::{Calibration, Probabilities, class_shares};
 
 /// Members were chosen for doing well on these rows, so faint evidence is partly luck. A prior of
 /// this precision keeps the power near 1 then.
-const PULL: f64 = 4.0;
+const PRIOR_PRECISION: f64 = 4.0;
 
 /// Raises each probability's ratio to its class's share to a fitted power.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Sharpener {
+pub struct Recalibration {
     ratios: LogRatios,
     calibration: Calibration,
 }
@@ -31,7 +31,7 @@ impl LogRatios {
     }
 }
 
-impl Sharpener {
+impl Recalibration {
     /// Fits on out-of-fold probabilities.
     pub fn fit(probabilities: &Probabilities, labels: &[usize]) -> Self {
         let classes = probabilities.ncols();
@@ -40,7 +40,7 @@ impl Sharpener {
             floor: 1.0 / probabilities.len() as f64,
         };
         let scores = probabilities.rows().into_iter().flat_map(|row| ratios.of(row)).collect_vec();
-        Self { calibration: Calibration::fit(&scores, labels, classes, PULL), ratios }
+        Self { calibration: Calibration::fit(&scores, labels, classes, PRIOR_PRECISION), ratios }
     }
 
     pub fn apply(&self, mut probabilities: Probabilities) -> Probabilities {

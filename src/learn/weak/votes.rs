@@ -13,28 +13,28 @@ use crate::numeric::stats::mean;
 const BAND: usize = 32;
 
 /// Labelled rows that may vote.
-pub struct Electorate {
+pub struct Neighbours {
     /// The rows of each class, rising.
     pub by_class: Vec<Vec<u32>>,
     /// For each row of the matrix, its class if it may vote.
     pub class_of: Vec<Option<u8>>,
     /// For each row of the matrix, 0 if it may vote and infinity if not.
-    pub barred: Vec<Lanes>,
+    pub mask: Vec<Lanes>,
 }
 
-impl Electorate {
+impl Neighbours {
     pub fn new(size: usize, classes: usize, voters: impl Iterator<Item = (usize, usize)>) -> Self {
-        let mut electorate = Self {
+        let mut neighbours = Self {
             by_class: vec![Vec::new(); classes],
             class_of: vec![None; size],
-            barred: vec![Lanes([f32::INFINITY; LANES]); size.div_ceil(LANES)],
+            mask: vec![Lanes([f32::INFINITY; LANES]); size.div_ceil(LANES)],
         };
         for (row, class) in voters {
-            electorate.by_class[class].push(row as u32);
-            electorate.class_of[row] = Some(class as u8);
-            electorate.barred[row / LANES].0[row % LANES] = 0.0;
+            neighbours.by_class[class].push(row as u32);
+            neighbours.class_of[row] = Some(class as u8);
+            neighbours.mask[row / LANES].0[row % LANES] = 0.0;
         }
-        electorate
+        neighbours
     }
 }
 
@@ -44,21 +44,21 @@ pub trait Vote {
     fn consider(&mut self, distances: &[f32]);
 
     /// Fills in `votes`, classes by values of the grid, for the row taken up last.
-    fn count(&mut self, distances: &[f32], electorate: &Electorate, votes: &mut [f32]);
+    fn count(&mut self, distances: &[f32], neighbours: &Neighbours, votes: &mut [f32]);
 }
 
 /// The votes: rows by problems by classes by values of the grid.
 #[derive(Clone)]
-pub struct Poll {
+pub struct Votes {
     votes: Vec<f32>,
     problems: usize,
     classes: usize,
     grid: usize,
 }
 
-impl Poll {
-    /// A training row hears the other inner folds; a test row hears all training rows.
-    pub fn hold<V: Vote>(
+impl Votes {
+    /// A training row gets the votes of the other inner folds; a test row those of all training rows.
+    pub fn count<V: Vote>(
         matrix: &Matrix,
         problems: &[Problem],
         grid: usize,
@@ -66,8 +66,10 @@ impl Poll {
     ) -> Self {
         let size = matrix.size();
         let classes = problems[0].classes;
-        let wards: Vec<Wards> =
-            problems.par_iter().map(|problem| Wards::new(matrix.shape(), problem)).collect();
+        let fits: Vec<FoldNeighbours> = problems
+            .par_iter()
+            .map(|problem| FoldNeighbours::new(matrix.shape(), problem))
+            .collect();
         let per_row = problems.len() * classes * grid;
         let mut votes = vec![0.0; size * per_row];
         votes.par_chunks_mut(BAND * per_row).enumerate().for_each_init(
@@ -80,9 +82,9 @@ impl Poll {
                 {
                     let distances = distances.as_slice().expect("rows are contiguous");
                     voter.consider(distances);
-                    for (wards, votes) in wards.iter().zip(votes.chunks_exact_mut(classes * grid)) {
-                        if let Some(ward) = wards.of_row[row] {
-                            voter.count(distances, &wards.electorates[ward], votes);
+                    for (fits, votes) in fits.iter().zip(votes.chunks_exact_mut(classes * grid)) {
+                        if let Some(fit) = fits.of_row[row] {
+                            voter.count(distances, &fits.neighbours[fit], votes);
                         }
                     }
                 }
@@ -99,20 +101,20 @@ impl Poll {
     }
 
     /// A row's votes for one class, at each value of the grid.
-    pub fn votes_mut(&mut self, problem: usize, row: usize, class: usize) -> &mut [f32] {
+    pub fn of_mut(&mut self, problem: usize, row: usize, class: usize) -> &mut [f32] {
         &mut self.votes[((row * self.problems + problem) * self.classes + class) * self.grid..]
             [..self.grid]
     }
 
     /// A row's votes for each class, at one value of the grid.
     #[inline]
-    pub fn votes(&self, problem: usize, row: usize, value: usize) -> impl Iterator<Item = f32> {
+    pub fn of(&self, problem: usize, row: usize, value: usize) -> impl Iterator<Item = f32> {
         let own = &self.votes[(row * self.problems + problem) * self.classes * self.grid..]
             [..self.classes * self.grid];
         own[value..].iter().step_by(self.grid).copied()
     }
 
-    /// Takes over some rows' votes from a poll of the same shape.
+    /// Takes over some rows' votes from others of the same shape.
     pub fn copy_rows(&mut self, other: &Self, rows: &[usize]) {
         let length = self.problems * self.classes * self.grid;
         rows.iter().for_each(|row| {
@@ -125,18 +127,16 @@ impl Poll {
     pub fn inner_scores(
         &self,
         (index, problem): (usize, &Problem),
-        readings: &[Reading],
+        links: &[Link],
         objective: Objective,
     ) -> Vec<f64> {
         let of_split = |split: &Split| {
             let mut sums = vec![0.0; self.grid];
             let mut probabilities = vec![0.0; self.classes];
             for &position in &split.held {
-                for (value, (sum, reading)) in sums.iter_mut().zip(readings).enumerate() {
-                    reading.apply(
-                        self.votes(index, problem.train[position], value),
-                        &mut probabilities,
-                    );
+                for (value, (sum, reading)) in sums.iter_mut().zip(links).enumerate() {
+                    reading
+                        .apply(self.of(index, problem.train[position], value), &mut probabilities);
                     *sum += objective.merit(&probabilities, problem.labels[position]);
                 }
             }
@@ -149,14 +149,14 @@ impl Poll {
 
 /// How votes become probabilities.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub enum Reading {
+pub enum Link {
     /// Each class's share of them.
     Shares,
     /// They are ridge scores.
     Scores(Calibration),
 }
 
-impl Reading {
+impl Link {
     #[inline]
     pub fn apply(&self, votes: impl Iterator<Item = f32>, probabilities: &mut [f64]) {
         match self {
@@ -174,23 +174,23 @@ impl Reading {
     }
 }
 
-/// One problem's electorates, and which of them each row hears.
-struct Wards {
-    electorates: Vec<Electorate>,
+/// The neighbours in each fit of one problem, and the fit that predicts each row.
+struct FoldNeighbours {
+    neighbours: Vec<Neighbours>,
     of_row: Vec<Option<usize>>,
 }
 
-impl Wards {
+impl FoldNeighbours {
     fn new(shape: Shape, problem: &Problem) -> Self {
-        let mut wards = Self { electorates: Vec::new(), of_row: vec![None; shape.rows] };
-        for (position, ward) in problem.wards().enumerate() {
-            ward.test.iter().for_each(|&row| wards.of_row[row] = Some(position));
-            wards.electorates.push(Electorate::new(
+        let mut fits = Self { neighbours: Vec::new(), of_row: vec![None; shape.rows] };
+        for (position, fit) in problem.fits().enumerate() {
+            fit.test.iter().for_each(|&row| fits.of_row[row] = Some(position));
+            fits.neighbours.push(Neighbours::new(
                 shape.columns,
-                ward.classes,
-                ward.train.into_iter().zip(ward.labels),
+                fit.classes,
+                fit.train.into_iter().zip(fit.labels),
             ));
         }
-        wards
+        fits
     }
 }

@@ -3,9 +3,9 @@
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
-use super::poll::{Electorate, Reading, Vote};
 use super::ridge::Expansion;
-use super::{Setting, Tuned, WeakLearner, Window, boosting, fknn, kncd};
+use super::votes::{Link, Neighbours, Vote};
+use super::{KncdKernel, Setting, Tuned, WeakLearner, boosting, fknn, kncd};
 use crate::Result;
 use crate::learn::stack::Stack;
 use crate::learn::{Probabilities, Problem};
@@ -13,20 +13,20 @@ use crate::metric::Matrix;
 
 /// A weak learner that has learnt from all training rows.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Rule {
-    method: Method,
-    reading: Reading,
+pub struct FittedLearner {
+    method: Estimator,
+    reading: Link,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-enum Method {
+enum Estimator {
     Fknn(usize),
-    Kncd(f64, Window),
+    Kncd(f64, KncdKernel),
     Ridge(Expansion),
     Boosting(Stack),
 }
 
-impl Rule {
+impl FittedLearner {
     /// Fits the best point of the grid on a problem whose training rows are the matrix's first.
     /// It asks for the matrix or for the features only if it reads them.
     pub fn fit(
@@ -37,12 +37,12 @@ impl Rule {
         features: impl FnOnce() -> Result<Array2<f64>>,
     ) -> Result<Self> {
         let method = match (learner, tuned.curve[tuned.chosen].0) {
-            (WeakLearner::Fknn { .. }, Setting::Neighbours(k)) => Method::Fknn(k),
+            (WeakLearner::Fknn { .. }, Setting::Neighbours(k)) => Estimator::Fknn(k),
             (&WeakLearner::Kncd { window, .. }, Setting::Bandwidth(bandwidth)) => {
-                Method::Kncd(bandwidth, window)
+                Estimator::Kncd(bandwidth, window)
             }
             (&WeakLearner::Ridge { similarity, .. }, Setting::Ridge { bandwidth, penalty }) => {
-                Method::Ridge(Expansion::fit(
+                Estimator::Ridge(Expansion::fit(
                     &matrix()?,
                     problem.train.len(),
                     problem,
@@ -51,7 +51,7 @@ impl Rule {
                 ))
             }
             (WeakLearner::Boosting { .. }, Setting::Boosting { splits, trees }) => {
-                Method::Boosting(boosting::fit(&features()?, problem, splits, trees)?)
+                Estimator::Boosting(boosting::fit(&features()?, problem, splits, trees)?)
             }
             _ => unreachable!("a learner tunes its own kind of setting"),
         };
@@ -60,7 +60,7 @@ impl Rule {
 
     /// Whether it reads features, and so the covariates among them.
     pub fn reads_features(&self) -> bool {
-        matches!(self.method, Method::Boosting(_))
+        matches!(self.method, Estimator::Boosting(_))
     }
 
     /// The probabilities of new rows, from their distances to the training rows or from their features.
@@ -71,11 +71,11 @@ impl Rule {
         labels: &[usize],
         classes: usize,
     ) -> Result<Probabilities> {
-        let electorate = Electorate::new(labels.len(), classes, labels.iter().copied().enumerate());
+        let neighbours = Neighbours::new(labels.len(), classes, labels.iter().copied().enumerate());
         let count = |voter: &mut dyn Vote, distances: &[f32]| {
             let mut votes = vec![0.0; classes];
             voter.consider(distances);
-            voter.count(distances, &electorate, &mut votes);
+            voter.count(distances, &neighbours, &mut votes);
             votes
         };
         let read = |votes: &dyn Fn(&[f32]) -> Vec<f32>| {
@@ -87,12 +87,12 @@ impl Rule {
             all
         };
         Ok(match &self.method {
-            &Method::Fknn(k) => read(&|row| count(&mut fknn::Voter::new(&[k]), row)),
-            &Method::Kncd(bandwidth, window) => {
+            &Estimator::Fknn(k) => read(&|row| count(&mut fknn::Voter::new(&[k]), row)),
+            &Estimator::Kncd(bandwidth, window) => {
                 read(&|row| count(&mut kncd::Voter::new(&[bandwidth], window), row))
             }
-            Method::Ridge(expansion) => read(&|row| expansion.scores(|other| row[other])),
-            Method::Boosting(stack) => stack.predict(&boosting::inputs(features()?, classes)),
+            Estimator::Ridge(expansion) => read(&|row| expansion.scores(|other| row[other])),
+            Estimator::Boosting(stack) => stack.predict(&boosting::inputs(features()?, classes)),
         })
     }
 }

@@ -14,7 +14,7 @@ use crate::curve::{Frame, Observations};
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Method {
+pub struct Definition {
     pub view: View,
     pub encoding: Encoding,
     pub kernel: Kernel,
@@ -22,7 +22,7 @@ pub struct Method {
     pub per_channel: bool,
 }
 
-impl Method {
+impl Definition {
     pub fn check(&self, data: &Observations) -> Result<()> {
         self.view.positions(&data.channels)?;
         self.encoding.measures(data)?;
@@ -64,7 +64,7 @@ impl Method {
             (Packed::new(points, data.training_rows, &scale, self.kernel), scale)
         };
         let parts = self.parts(&points).map(pack).collect();
-        Ok(Index { method: self.clone(), derivative, scales, encoder, standardiser, parts })
+        Ok(Index { definition: self.clone(), derivative, scales, encoder, standardiser, parts })
     }
 
     fn show<'a>(
@@ -107,7 +107,7 @@ impl Method {
 
 /// Trials that are ready to be compared, with each other or with new ones.
 pub struct Index {
-    method: Method,
+    definition: Definition,
     derivative: Option<usize>,
     scales: Scales,
     encoder: Encoder,
@@ -141,8 +141,8 @@ impl Index {
     }
 
     fn points<'a>(&self, new: &'a Observations) -> Result<Points<'a>> {
-        let curves = self.method.show(self.derivative, new, &mut self.scales.clone())?;
-        let mut points = self.method.encode(&self.encoder, curves, new)?;
+        let curves = self.definition.show(self.derivative, new, &mut self.scales.clone())?;
+        let mut points = self.definition.encode(&self.encoder, curves, new)?;
         self.standardiser.iter().for_each(|standardiser| standardiser.apply(&mut points));
         Ok(points)
     }
@@ -157,11 +157,11 @@ impl Index {
 
     /// The distances from each new trial to each trial of the index.
     pub fn distances(&self, new: &Observations) -> Result<Array2<f32>> {
-        let method = &self.method;
+        let definition = &self.definition;
         let points = self.points(new)?;
-        let parts = method.parts(&points).zip(&self.parts);
+        let parts = definition.parts(&points).zip(&self.parts);
         let distances = parts.map(|(points, (packed, scale))| {
-            Packed::new(points, 0, scale, method.kernel).distances_to(packed)
+            Packed::new(points, 0, scale, definition.kernel).distances_to(packed)
         });
         Ok(distances.reduce(|sum, part| sum + part).expect("there is a channel"))
     }
