@@ -80,7 +80,7 @@ impl Recipe {
     /// Scores every model in nested cross-validation. The classes are numbered in their sorted order.
     pub fn evaluate(&self, curves: ArrayView3<f64>, labels: &[impl Ord]) -> Result<Outcome> {
         let job = self.job(curves, labels, Purpose::Score)?;
-        Ok(job.study().evaluate(&job.labels, &[job.protocol], true, &Work::default())?.remove(0))
+        Ok(job.study().evaluate(&job.labels, &[job.protocol], true, &Default::default())?.remove(0))
     }
 
     fn job(
@@ -151,11 +151,5 @@ impl<D: Data<Elem = f64>, L: Clone> PredictInplace<ArrayBase<D, Ix3>, Array1<L>>
 
     fn default_target(&self, curves: &ArrayBase<D, Ix3>) -> Array1<L> {
         Array1::from_elem(curves.dim().0, self.classes[0].clone())
-    }
-}
-
-impl From<linfa::Error> for Error {
-    fn from(error: linfa::Error) -> Self {
-        Self::input(error)
     }
 }

@@ -1,42 +1,84 @@
 //! The one error type: what is wrong, where, and how to fix it.
 
 use std::fmt::{self, Display};
-use std::path::Path;
 
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// What kind of thing stopped the work.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The settings are wrong, whatever the data.
+    Settings,
+    /// The data is wrong, or does not fit the settings or the model.
+    Data,
+    /// A stored model is damaged, is too new, or is none.
+    Model,
+    /// The input is past a stated limit.
+    Limit,
+    /// The job would not fit in memory.
+    Memory {
+        /// The bytes that it takes.
+        needed: u64,
+        /// The bytes that this process may use.
+        available: u64,
+    },
+    /// The work was [cancelled](crate::Cancellation).
+    Cancelled,
+    /// The input was fine, but the work failed.
+    Failure,
+}
+
 /// Something that stopped the work.
 #[derive(Debug, Clone)]
 pub struct Error {
+    kind: ErrorKind,
     message: String,
     help: Option<String>,
-    bad_input: bool,
-    /// The path to the spec key at fault, such as `dataset`, `0`, `label`.
+    /// The path to the key at fault, such as `dataset`, `0`, `label`.
     key: Vec<String>,
 }
 
 impl Error {
-    /// The command line, the spec or the data is wrong.
+    /// What kind of error it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// Whether the user's input is at fault, not the run.
+    pub fn is_bad_input(&self) -> bool {
+        !matches!(self.kind, ErrorKind::Cancelled | ErrorKind::Failure)
+    }
+
+    /// The path to the key of the settings that is at fault, if one is.
+    pub fn key_path(&self) -> &[String] {
+        &self.key
+    }
+}
+
+/// How curvestack's own crates make errors.
+#[doc(hidden)]
+impl Error {
+    pub fn new(kind: ErrorKind, message: impl Display) -> Self {
+        Self { kind, message: message.to_string(), help: None, key: Vec::new() }
+    }
+
+    /// The input is wrong. The code that checks settings [marks](Self::in_settings) its own errors.
     pub fn input(message: impl Display) -> Self {
-        Self { message: message.to_string(), help: None, bad_input: true, key: Vec::new() }
+        Self::new(ErrorKind::Data, message)
     }
 
-    /// The input was fine, but the work failed.
     pub fn failure(message: impl Display) -> Self {
-        Self { bad_input: false, ..Self::input(message) }
+        Self::new(ErrorKind::Failure, message)
     }
 
-    pub(crate) fn unreadable(path: &Path, cause: impl Display) -> Self {
-        Self::input(format!("cannot read {}: {cause}", path.display()))
-    }
-
-    pub(crate) fn unwritable(path: &Path, cause: impl Display) -> Self {
-        Self::failure(format!("cannot write {}: {cause}", path.display()))
+    pub fn in_settings(self) -> Self {
+        Self { kind: ErrorKind::Settings, ..self }
     }
 
     /// `name` is not among the `known` names of a `what`; the help gives the nearest.
-    pub(crate) fn unknown(what: &str, name: &str, known: &[impl AsRef<str>]) -> Self {
+    pub fn unknown(what: &str, name: &str, known: &[impl AsRef<str>]) -> Self {
         Self::input(format!("there is no {what} `{}`", excerpt(name))).help(suggest(name, known))
     }
 
@@ -46,34 +88,25 @@ impl Error {
     }
 
     /// Puts the place, such as a file and line, before the message.
-    pub(crate) fn at(self, place: impl Display) -> Self {
+    pub fn at(self, place: impl Display) -> Self {
         Self { message: format!("{place}: {}", self.message), ..self }
     }
 
     /// Blames a key of the spec. Callers further out add the tables around it.
-    pub(crate) fn key(mut self, key: impl Display) -> Self {
+    pub fn key(mut self, key: impl Display) -> Self {
         self.key.insert(0, key.to_string());
         self
     }
 
     /// Says which `[[table]]` of the spec holds the blamed key. `[folds]` stands by itself.
-    pub(crate) fn within(self, table: &str, index: usize) -> Self {
+    pub fn within(self, table: &str, index: usize) -> Self {
         let is_inside = self.key.first().is_some_and(|key| key != "folds");
         if is_inside { self.key(index).key(table) } else { self }
     }
 
-    pub(crate) fn key_path(&self) -> &[String] {
-        &self.key
-    }
-
     /// Shows an excerpt of the spec under the message.
-    pub(crate) fn with_snippet(self, snippet: &str) -> Self {
+    pub fn with_snippet(self, snippet: &str) -> Self {
         Self { message: format!("{}\n{snippet}", self.message), key: Vec::new(), ..self }
-    }
-
-    /// Whether the user's input is at fault (exit status 2), not the run (exit status 1).
-    pub fn is_bad_input(&self) -> bool {
-        self.bad_input
     }
 }
 
@@ -86,13 +119,19 @@ impl Display for Error {
 
 impl std::error::Error for Error {}
 
+impl From<linfa::Error> for Error {
+    fn from(error: linfa::Error) -> Self {
+        Self::input(error)
+    }
+}
+
 /// Fails with bad input, blaming `key`, unless the condition holds.
-pub(crate) fn require(holds: bool, key: &str, message: impl Display) -> Result<()> {
+pub fn require(holds: bool, key: &str, message: impl Display) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::input(message).key(key)) }
 }
 
 /// The start of a user's text, short and printable enough for a message.
-pub(crate) fn excerpt(text: &str) -> String {
+pub fn excerpt(text: &str) -> String {
     const LONGEST: usize = 60;
     let printable = |c: char| if c.is_control() { ' ' } else { c };
     let start: String = text.chars().take(LONGEST).map(printable).collect();
@@ -100,7 +139,7 @@ pub(crate) fn excerpt(text: &str) -> String {
 }
 
 /// Names in backticks, cut short if there are many.
-pub(crate) fn list(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+pub fn list(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     const MOST: usize = 30;
     let mut names = names.into_iter().map(|name| format!("`{}`", excerpt(name.as_ref())));
     let mut shown: Vec<String> = names.by_ref().take(MOST).collect();

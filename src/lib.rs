@@ -26,17 +26,23 @@
 //! ```
 
 mod arrays;
-pub mod cache;
+mod cache;
+mod cancel;
+#[doc(hidden)]
+pub mod cli;
 #[cfg(feature = "collect")]
 pub mod collect;
+mod context;
 pub mod curve;
 pub mod data;
 pub mod dataset;
+mod disk_cache;
 mod error;
 pub mod evaluate;
+mod files;
 pub mod learn;
 mod lenient;
-mod machine;
+mod memory;
 pub mod metric;
 pub mod model;
 mod numeric;
@@ -47,7 +53,8 @@ pub mod survey;
 pub mod work;
 
 pub use arrays::{Ensemble, Recipe};
-pub use error::{Error, Result};
+pub use cancel::Cancellation;
+pub use error::{Error, ErrorKind, Result};
 pub use lenient::Text;
 
 /// The choice of SIMD instructions, which changes the speed and never a result.

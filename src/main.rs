@@ -1,9 +1,7 @@
 //! The `curvestack` command.
 
-mod cli;
-
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    cli::main()
+    curvestack::cli::main()
 }

@@ -1,61 +1,68 @@
-//! A folder of finished work, addressed by content.
-//!
-//! Entries are written atomically and carry a checksum, so any number of processes can share the
-//! folder without a lock, and a damaged entry is simply computed again.
+//! Finished work, addressed by content.
 
+mod in_memory;
 mod key;
-mod upkeep;
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::sync::Arc;
 
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{Error, Result};
+use in_memory::InMemory;
 pub use key::{Key, Section};
-pub use upkeep::{Prune, Usage};
 
-const DRAFT_PREFIX: &str = ".draft-";
-const CHECKSUM_BYTES: usize = 4;
+/// A place for entries. A key does not cover the code, so a store that outlives the process must.
+pub trait Store: Send + Sync {
+    /// The bytes of an entry, sound or not.
+    fn size(&self, key: Key) -> Option<usize>;
 
-/// Where finished work is kept.
-#[derive(Debug, Clone)]
+    /// Fills `bytes` with an entry, and tells whether it is sound.
+    fn read(&self, key: Key, bytes: &mut [u8]) -> bool;
+
+    /// Keeps an entry.
+    fn write(&self, key: Key, bytes: &[u8]) -> Result<()>;
+
+    /// Gives up an entry that has served its purpose.
+    fn remove(&self, key: Key);
+}
+
+/// Values in a [`Store`]. By default there is none, and nothing is kept.
+#[derive(Clone, Default)]
 pub struct Cache {
-    folder: Option<PathBuf>,
+    store: Option<Arc<dyn Store>>,
     /// The one section that is used, if not all are.
     only: Option<Section>,
 }
 
 impl Cache {
-    /// The cache in `folder`, which is made when the first entry is written.
-    pub fn at(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: Some(folder.into()), only: None }
-    }
-
-    /// A cache that keeps nothing.
-    pub fn none() -> Self {
-        Self { folder: None, only: None }
+    pub fn new(store: impl Store + 'static) -> Self {
+        Self { store: Some(Arc::new(store)), only: None }
     }
 
     /// The same cache, for one kind of entry alone.
-    pub(crate) fn only(&self, section: Section) -> Self {
+    pub fn only(&self, section: Section) -> Self {
         Self { only: Some(section), ..self.clone() }
     }
 
-    /// The folder, unless this cache keeps nothing.
-    pub fn folder(&self) -> Option<&Path> {
-        self.folder.as_deref()
+    /// The same cache or, without a store, one that holds matrices in memory until it is dropped.
+    pub fn keeping_matrices(&self) -> Self {
+        match self.store {
+            Some(_) => self.clone(),
+            None => Self::new(InMemory::default()).only(Section::Matrices),
+        }
+    }
+
+    fn store_for(&self, key: Key) -> Option<&dyn Store> {
+        self.store.as_deref().filter(|_| self.only.is_none_or(|only| only == key.section()))
     }
 
     /// Whether there is an entry, sound or not.
-    pub(crate) fn has(&self, key: Key) -> bool {
-        self.path(key).is_some_and(|path| path.is_file())
+    pub fn has(&self, key: Key) -> bool {
+        self.store_for(key).and_then(|store| store.size(key)).is_some()
     }
 
     /// The stored value, or else the computed one, which is then stored.
-    pub(crate) fn remember<T: Serialize + DeserializeOwned>(
+    pub fn remember<T: Serialize + DeserializeOwned>(
         &self,
         key: Key,
         compute: impl FnOnce() -> Result<T>,
@@ -64,79 +71,31 @@ impl Cache {
             return Ok(value);
         }
         let value = compute()?;
-        self.write(key, &postcard::to_stdvec(&value).map_err(Error::failure)?)?;
+        if let Some(store) = self.store_for(key) {
+            store.write(key, &postcard::to_stdvec(&value).map_err(Error::failure)?)?;
+        }
         Ok(value)
     }
 
     /// The stored value, if there is a sound one.
-    pub(crate) fn get<T: DeserializeOwned>(&self, key: Key) -> Option<T> {
+    pub fn get<T: DeserializeOwned>(&self, key: Key) -> Option<T> {
         postcard::from_bytes(&self.read::<u8>(key)?).ok()
     }
 
     /// The stored numbers, if there are sound ones.
-    pub(crate) fn read<T: bytemuck::Pod>(&self, key: Key) -> Option<Vec<T>> {
-        let mut file = File::open(self.path(key)?).ok()?;
-        let bytes = (file.metadata().ok()?.len() as usize).checked_sub(CHECKSUM_BYTES)?;
-        let mut values = vec![T::zeroed(); bytes / size_of::<T>()];
-        let mut stored = [0; CHECKSUM_BYTES];
-        file.read_exact(&mut stored).ok()?;
-        file.read_exact(bytemuck::cast_slice_mut(&mut values)).ok()?;
-        // Pruning goes by last use. Someone else's entry cannot be touched, and that is harmless.
-        file.set_modified(SystemTime::now()).ok();
-        (stored == checksum(key, bytemuck::cast_slice(&values))).then_some(values)
-    }
-
-    /// Gives up an entry that has served its purpose. Pruning takes any that is left.
-    pub(crate) fn forget(&self, key: Key) {
-        self.path(key).and_then(|path| fs::remove_file(path).ok());
+    pub fn read<T: bytemuck::Pod>(&self, key: Key) -> Option<Vec<T>> {
+        let store = self.store_for(key)?;
+        let mut values = vec![T::zeroed(); store.size(key)? / size_of::<T>()];
+        store.read(key, bytemuck::cast_slice_mut(&mut values)).then_some(values)
     }
 
     /// Stores numbers.
-    pub(crate) fn write<T: bytemuck::Pod>(&self, key: Key, values: &[T]) -> Result<()> {
-        let Some(path) = self.path(key) else { return Ok(()) };
-        let bytes = bytemuck::cast_slice(values);
-        let write = |file: &mut File| {
-            file.write_all(&checksum(key, bytes))?;
-            file.write_all(bytes)
-        };
-        replace(&path, write).map_err(|cause| {
-            Error::unwritable(&path, cause).help("make room, or name another folder with --cache")
-        })
+    pub fn write<T: bytemuck::Pod>(&self, key: Key, values: &[T]) -> Result<()> {
+        self.store_for(key).map_or(Ok(()), |store| store.write(key, bytemuck::cast_slice(values)))
     }
 
-    fn path(&self, key: Key) -> Option<PathBuf> {
-        let folder =
-            self.folder().filter(|_| self.only.is_none_or(|only| only == key.section()))?;
-        Some(folder.join(key.section().name()).join(key.to_string()))
+    /// Gives up an entry that has served its purpose.
+    pub fn forget(&self, key: Key) {
+        self.store_for(key).into_iter().for_each(|store| store.remove(key));
     }
-}
-
-/// Writes a file that takes the place of any old one only once it is whole.
-pub(crate) fn replace(
-    path: &Path,
-    write: impl FnOnce(&mut File) -> io::Result<()>,
-) -> io::Result<()> {
-    let mut draft = draft_in(folder_holding(path))?;
-    write(draft.as_file_mut())?;
-    Ok(draft.persist(path).map(drop)?)
-}
-
-/// The folder of a file, which for a bare name is the working folder.
-pub(crate) fn folder_holding(file: &Path) -> &Path {
-    file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
-}
-
-/// A hidden file that vanishes unless it is persisted. Unlike other temporary files it heeds the
-/// umask, so that colleagues can share the folder.
-pub(crate) fn draft_in(folder: &Path) -> io::Result<tempfile::NamedTempFile> {
-    fs::create_dir_all(folder)?;
-    tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, |path| File::create_new(path))
-}
-
-/// Covers the key too, so an entry under the wrong name is damaged.
-fn checksum(key: Key, bytes: &[u8]) -> [u8; CHECKSUM_BYTES] {
-    let mut hasher = crc32fast::Hasher::new();
-    hasher.update(key.to_string().as_bytes());
-    hasher.update(bytes);
-    hasher.finalize().to_le_bytes()
 }

@@ -3,13 +3,13 @@
 use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 
+use crate::data::TimeUnit;
+use crate::dataset::Conversion;
+use crate::run::PredictOptions;
+use crate::run::slurm::{Mode, Profile};
 use bytesize::ByteSize;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
-use curvestack::data::TimeUnit;
-use curvestack::dataset::Conversion;
-use curvestack::run::PredictOptions;
-use curvestack::run::slurm::{Mode, Profile};
 
 /// Classifies pointer trajectories and other curves with ensembles of distance-based learners.
 #[derive(Parser)]
@@ -59,7 +59,7 @@ pub enum Command {
         #[arg(required_unless_present = "example")]
         data: Option<String>,
         /// Print a ready-made spec instead
-        #[arg(long, conflicts_with = "data", value_parser = curvestack::spec::init::EXAMPLES.map(|(name, _)| name))]
+        #[arg(long, conflicts_with = "data", value_parser = crate::spec::init::EXAMPLES.map(|(name, _)| name))]
         example: Option<String>,
     },
     /// Run an experiment, write its results, and print the main table
@@ -190,7 +190,7 @@ impl Cluster {
         }
     }
 
-    pub fn profile(&self) -> curvestack::Result<Profile> {
+    pub fn profile(&self) -> crate::Result<Profile> {
         self.file.iter().try_fold(self.settings.clone(), |settings, file| settings.or_from(file))
     }
 }

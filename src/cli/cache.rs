@@ -2,24 +2,23 @@
 
 use std::time::Duration;
 
+use crate::disk_cache::{DiskCache, Prune, Usage, subfolders};
+use crate::{Error, Result};
 use bytesize::ByteSize;
-use curvestack::Result;
-use curvestack::cache::{Cache, Prune, Section, Usage};
 
 use super::arguments::CacheCommand;
 
-pub fn execute(command: &CacheCommand, cache: &Cache) -> Result<String> {
+pub fn execute(command: &CacheCommand, cache: Option<&DiskCache>) -> Result<String> {
+    let missing = || Error::input("there is no cache folder").help("name one with --cache");
+    let cache = cache.ok_or_else(missing)?;
     let describe = |usage: Usage| {
         format!("{} entries, {}", usage.entries, ByteSize(usage.bytes).display().si())
     };
     match *command {
         CacheCommand::List => {
-            let folder =
-                cache.folder().map_or("no cache folder".into(), |folder| folder.to_string_lossy());
-            let sections = Section::ALL.map(|section| {
-                format!("  {:<13} {}\n", section.name(), describe(cache.usage(section)))
-            });
-            Ok(format!("{folder}\n{}", sections.concat()))
+            let line = |name| format!("  {name:<13} {}\n", describe(cache.usage(name)));
+            let lines: String = subfolders().map(line).collect();
+            Ok(format!("{}\n{lines}", cache.folder().display()))
         }
         CacheCommand::Prune { older_than, max_size, all } => {
             let unused_for = Duration::from_hours(if all { 0 } else { 24 * u64::from(older_than) });

@@ -4,10 +4,10 @@ use std::io;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
+use crate::spec::Plan;
+use crate::work::Work;
+use crate::{Result, collect};
 use clap::Subcommand;
-use curvestack::spec::Plan;
-use curvestack::work::Work;
-use curvestack::{Result, collect};
 
 #[derive(Subcommand)]
 pub enum CollectCommand {

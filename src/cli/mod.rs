@@ -10,15 +10,15 @@ use std::io::{self, ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use crate::spec::{Plan, Spec, init};
+use crate::work::Work;
+use crate::{Error, Result, report, run, simd};
 use clap::Parser;
-use curvestack::cache::Cache;
-use curvestack::spec::{Plan, Spec, init};
-use curvestack::work::Work;
-use curvestack::{Error, Result, report, run, simd};
 
 use arguments::{Arguments, Command, SpecFile};
 use progress::Reporter;
 
+/// Does what the arguments of this process say.
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let reporter = Reporter::default();
@@ -43,7 +43,7 @@ fn execute(arguments: &Arguments, reporter: &Reporter) -> Result<(String, ExitCo
         .build_global()
         .map_err(Error::failure)?;
     let folder = arguments.cache.clone().or_else(|| Some(dirs::cache_dir()?.join("curvestack")));
-    let mut work = Work::new(folder.map_or_else(Cache::none, Cache::at), reporter);
+    let mut work = Work::new(folder.as_deref(), reporter);
     work.data_folder = arguments.data_dir.clone();
     let text = match &arguments.command {
         Command::Init { data: Some(data), .. } => init::starter(data)?,
@@ -80,7 +80,7 @@ fn execute(arguments: &Arguments, reporter: &Reporter) -> Result<(String, ExitCo
         #[cfg(feature = "collect")]
         Command::Collect(command) => collect::execute(command, &work)?,
         Command::Completions { shell } => Arguments::completions(*shell),
-        Command::Cache(command) => cache::execute(command, &work.cache)?,
+        Command::Cache(command) => cache::execute(command, work.cache.as_ref())?,
         Command::Schema => Spec::schema(),
     };
     Ok((text, ExitCode::SUCCESS))

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use curvestack::work::Progress;
+use crate::work::Progress;
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
 /// A log gets a line this often while a stage lasts.

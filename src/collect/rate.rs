@@ -19,6 +19,7 @@ use super::serve::{script, serve};
 use crate::data::Request;
 use crate::data::events::ratings::{self, CERTAIN, COLUMNS, UNCERTAIN};
 use crate::dataset::{Kind, each_log};
+use crate::files::{unreadable, unwritable};
 use crate::numeric::random::digest;
 use crate::report::CsvWriter;
 use crate::spec::Plan;
@@ -95,17 +96,17 @@ pub fn rate(plan: &Plan, dataset: Option<&str>, rater: &str, port: u16, work: &W
 fn open_table(file: &Path) -> Result<ratings::Ratings> {
     let header = COLUMNS.join(",");
     if !file.exists() {
-        fs::write(file, format!("{header}\n")).map_err(|cause| Error::unwritable(file, cause))?;
+        fs::write(file, format!("{header}\n")).map_err(|cause| unwritable(file, cause))?;
     }
-    let text = fs::read_to_string(file).map_err(|cause| Error::unreadable(file, cause))?;
+    let text = fs::read_to_string(file).map_err(|cause| unreadable(file, cause))?;
     if text.trim_start_matches('\u{feff}').lines().next() != Some(&header) {
-        return Err(Error::unreadable(
+        return Err(unreadable(
             file,
             format!("rows can be added only under the header `{header}`"),
         ));
     }
     if !text.ends_with('\n') {
-        append(file, b"\n").map_err(|cause| Error::unwritable(file, cause))?;
+        append(file, b"\n").map_err(|cause| unwritable(file, cause))?;
     }
     ratings::read(&[file.to_owned()], &Request::for_columns(Vec::new()))
 }
@@ -136,7 +137,7 @@ async fn save(
         CsvWriter::new(&mut row, &[&replay.participant, &replay.item, &session.rater, &rating])
             .and_then(CsvWriter::finish);
     written.and_then(|()| append(&session.file, &row)).map_err(|cause| {
-        (StatusCode::INSUFFICIENT_STORAGE, Error::unwritable(&session.file, cause).to_string())
+        (StatusCode::INSUFFICIENT_STORAGE, unwritable(&session.file, cause).to_string())
     })?;
     judged[position] = true;
     Ok(StatusCode::NO_CONTENT)

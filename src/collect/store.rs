@@ -10,6 +10,7 @@ use tokio::sync::{mpsc, oneshot};
 use super::batch::Batch;
 use crate::data::collected;
 use crate::error::excerpt;
+use crate::files::unwritable;
 use crate::{Error, Result};
 
 /// The batches that may wait for the disk.
@@ -36,7 +37,7 @@ impl Store {
             OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE,
         )?;
         let settings = "PRAGMA synchronous = FULL; PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 4000;";
-        connection.execute_batch(settings).map_err(|cause| Error::unwritable(path, cause))?;
+        connection.execute_batch(settings).map_err(|cause| unwritable(path, cause))?;
         let (sender, mut queue) = mpsc::channel::<Parcel>(QUEUE);
         let writer = thread::spawn(move || {
             let mut parcels = Vec::new();
@@ -136,7 +137,7 @@ pub fn erase(path: &Path, participant: &str) -> Result<usize> {
             connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
         Ok(Some((events, is_busy)))
     };
-    match erase().map_err(|cause| Error::unwritable(path, cause))? {
+    match erase().map_err(|cause| unwritable(path, cause))? {
         Some((events, false)) => Ok(events),
         Some(_) => Err(Error::failure("the events are deleted, but a program that is reading the database keeps traces of them on disk").help("run this command again once it is done")),
         None => Err(Error::input(format!("{} has no participant `{}`", path.display(), excerpt(participant)))),

@@ -1,6 +1,6 @@
 //! How much input is too much. Each limit is far above real use.
 
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// The most of something that is accepted.
 #[derive(Debug, Clone, Copy)]
@@ -52,7 +52,8 @@ impl Limit {
     /// The refusal.
     #[cold]
     pub fn exceeded(self) -> Error {
-        Error::input(format!("more than {} {}, which is the limit", self.most, self.what))
+        let message = format!("more than {} {}, which is the limit", self.most, self.what);
+        Error::new(ErrorKind::Limit, message)
     }
 }
 
@@ -64,7 +65,7 @@ pub struct Budget(Limit, usize);
 impl Default for Budget {
     fn default() -> Self {
         // A number takes 8 bytes, and up to three times that while lists grow and are prepared.
-        let most = crate::machine::memory().map_or(usize::MAX, |bytes| bytes as usize / 24);
+        let most = crate::memory::limit().map_or(usize::MAX, |bytes| bytes as usize / 24);
         Self(Limit { what: "numbers for this machine's memory", most }, 0)
     }
 }

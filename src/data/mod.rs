@@ -17,6 +17,7 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
+use crate::files::unreadable;
 use crate::{Error, Result};
 pub use layout::{Column, Join, Layout, Request, TS_LABEL, read};
 pub use number::{Decimal, TimeUnit, is_missing};
@@ -34,9 +35,9 @@ pub fn files(folder: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
     let escaped = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(pattern);
     let options = glob::MatchOptions { require_literal_leading_dot: true, ..Default::default() };
     let matches = glob::glob_with(&escaped.to_string_lossy(), options)
-        .map_err(|cause| Error::unreadable(&path, cause))?;
+        .map_err(|cause| unreadable(&path, cause))?;
     let mut files: Vec<PathBuf> =
-        matches.collect::<Result<_, _>>().map_err(|cause| Error::unreadable(&path, cause))?;
+        matches.collect::<Result<_, _>>().map_err(|cause| unreadable(&path, cause))?;
     files.retain(|file| file.is_file());
     alphanumeric_sort::sort_path_slice(&mut files);
     if files.is_empty() {
@@ -51,14 +52,13 @@ pub fn sha256(path: &Path) -> Result<String> {
     let mut digest = Sha256::new();
     File::open(path)
         .and_then(|mut file| io::copy(&mut file, &mut digest))
-        .map_err(|cause| Error::unreadable(path, cause))?;
+        .map_err(|cause| unreadable(path, cause))?;
     Ok(format!("{:x}", digest.finalize()))
 }
 
 /// The whole text of a small file, such as a spec.
 pub fn read_text(path: &Path) -> Result<String> {
-    io::read_to_string(table::open_text(path, None)?)
-        .map_err(|cause| Error::unreadable(path, cause))
+    io::read_to_string(table::open_text(path, None)?).map_err(|cause| unreadable(path, cause))
 }
 
 /// Orders names as people do: `p2` before `p10`.

@@ -9,6 +9,7 @@ use ndarray::Array2;
 use super::table::{Table, each_line};
 use super::{Column, Request};
 use crate::error::excerpt;
+use crate::files::unreadable;
 use crate::{Error, Result};
 
 /// Reads a `.npy` file whose ids are the lines of `id_file`, or a table whose header and first
@@ -74,9 +75,7 @@ fn read_npy(path: &Path, id_file: &Path) -> Result<(Vec<String>, Array2<f32>)> {
     };
     Ok((
         ids,
-        ndarray_npy::read_npy(path)
-            .or_else(doubles)
-            .map_err(|cause| Error::unreadable(path, cause))?,
+        ndarray_npy::read_npy(path).or_else(doubles).map_err(|cause| unreadable(path, cause))?,
     ))
 }
 

@@ -4,8 +4,9 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::cache::Section;
 use crate::data;
+use crate::disk_cache::DOWNLOADS;
+use crate::files::unwritable;
 use crate::work::Work;
 use crate::{Error, Result};
 
@@ -39,18 +40,18 @@ pub fn fetch(url: &str, sha256: &str, work: &Work) -> Result<PathBuf> {
         return check(&file, &file.display()).map(|()| file);
     }
     let no_cache = || Error::input("a download needs a cache folder").help("name one with --cache");
-    let section = work.cache.folder().ok_or_else(no_cache)?.join(Section::Downloads.name());
-    let file = section.join(&expected);
+    let downloads = work.cache_folder().ok_or_else(no_cache)?.join(DOWNLOADS);
+    let file = downloads.join(&expected);
     if check(&file, &url).is_err() {
         let mut draft =
-            crate::cache::draft_in(&section).map_err(|cause| Error::unwritable(&section, cause))?;
+            crate::files::draft_in(&downloads).map_err(|cause| unwritable(&downloads, cause))?;
         let offline = |cause| {
             Error::failure(format!("cannot download {url}: {cause}"))
                 .help("without a network, put the file in a folder and name that with --data-dir")
         };
         download(url, &mut draft, work).map_err(offline)?;
         check(draft.path(), &url)?;
-        draft.persist(&file).map_err(|cause| Error::unwritable(&file, cause))?;
+        draft.persist(&file).map_err(|cause| unwritable(&file, cause))?;
     }
     Ok(file)
 }

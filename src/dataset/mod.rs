@@ -292,7 +292,7 @@ fn normalise(
     let shape = (trials.len(), steps, trials[0].curve.channels.len());
     let bytes =
         [shape.0, shape.1, shape.2, highest + 1, 8].map(|size| size as f64).iter().product();
-    crate::machine::require_memory(bytes, "lower `steps`").map_err(|error| error.key("steps"))?;
+    crate::memory::require(bytes, "lower `steps`").map_err(|error| error.key("steps"))?;
     let mut derivatives = vec![Array3::zeros(shape); highest + 1];
     let one = |trial: &Prepared| {
         let curve = &trial.curve;

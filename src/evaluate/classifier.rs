@@ -11,12 +11,12 @@ use super::ensembles::Ensembles;
 use super::{
     Candidate, Design, EnsembleModel, Protocol, SELECTED, SELECTED_ALONE, Study, replace_lone, weak,
 };
+use crate::context::Context;
 use crate::curve::{Frame, Observations};
 use crate::learn::Probabilities;
 use crate::learn::stack::{Inputs, Stack};
 use crate::learn::weak::FittedLearner;
 use crate::metric::{Index, SemiMetric, Supervision};
-use crate::work::Work;
 use crate::{Error, Result};
 
 /// All that prediction needs, the training curves included.
@@ -45,7 +45,7 @@ struct Fitted {
 
 impl Study<'_> {
     /// Tunes and selects as each outer fold does, but on all training rows. `id` names the ensemble to keep.
-    pub fn fit(self, id: &str, work: &Work) -> Result<Classifier> {
+    pub fn fit(self, id: &str, context: &Context) -> Result<Classifier> {
         let problem = &self.design.whole;
         let alone = self.experiment.alone();
         let ids = self.experiment.ensembles.iter().map(|ensemble| &*ensemble.id);
@@ -57,8 +57,9 @@ impl Study<'_> {
         }
         let design = Design::of_one(problem.clone(), self.design.grouping.clone());
         let study = Study { design: &design, ..self };
-        let candidates = weak::tune(study, &[Protocol::Nested], work)?.remove(0);
-        let fit = |experiment| Study { experiment, ..study }.fit_ensemble(named, &candidates, work);
+        let candidates = weak::tune(study, &[Protocol::Nested], context)?.remove(0);
+        let fit =
+            |experiment| Study { experiment, ..study }.fit_ensemble(named, &candidates, context);
         let usual = fit(alone.as_ref().unwrap_or(self.experiment))?;
         let has_optional =
             alone.is_some() && self.experiment.metrics.iter().any(SemiMetric::needs_participants);
@@ -82,12 +83,12 @@ impl Study<'_> {
         self,
         named: Option<usize>,
         candidates: &[Candidate],
-        work: &Work,
+        context: &Context,
     ) -> Result<Fitted> {
         let experiment = self.experiment;
         let data = self.observations;
         let problem = &self.design.whole;
-        let ensembles = Ensembles::new(self, Protocol::Nested, candidates, work)?;
+        let ensembles = Ensembles::new(self, Protocol::Nested, candidates, context)?;
         let choices = ensembles.select(&[])?;
         let chosen = named.unwrap_or(choices[0].selected);
         let members = &choices[0].selections[chosen].best().members;
@@ -101,7 +102,7 @@ impl Study<'_> {
                 if metric.reads_labels() {
                     metric.matrix_in(matrices.shape(), data, Some(problem.supervision()), &|_| {})
                 } else {
-                    matrices.fetch(weak.metric, 0, work)
+                    matrices.fetch(weak.metric, 0, context)
                 }
             };
             let features = || self.features(weak.metric);
@@ -211,7 +212,7 @@ impl Predictor {
         let Classifier { usual, within_participant, labels, .. } = &self.classifier;
         let bytes =
             new.rows() as f64 * labels.len() as f64 * 8.0 * rayon::current_num_threads() as f64;
-        crate::machine::require_memory(bytes, "predict fewer participants at a time")?;
+        crate::memory::require(bytes, "predict fewer participants at a time")?;
         let Some(within_participant) = within_participant else {
             return self.apply(usual, new, covariates);
         };

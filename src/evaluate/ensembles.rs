@@ -10,19 +10,19 @@ use super::importance::{self, Input, Losses};
 use super::{Candidate, Choice, EnsembleModel, HeldOut, Insight, Protocol, Study};
 use crate::Result;
 use crate::cache::{Key, Section};
+use crate::context::Context;
 use crate::dataset::Labels;
 use crate::learn::select::{beats, screen};
 use crate::learn::stack::{Inputs, Stack, SuperLearner, TunedStack};
 use crate::learn::{Probabilities, Problem};
 use crate::numeric::random::digest;
 use crate::numeric::stats::mean;
-use crate::work::Work;
 
 pub struct Ensembles<'a> {
     study: Study<'a>,
     protocol: Protocol,
     candidates: &'a [Candidate],
-    work: &'a Work<'a>,
+    context: &'a Context<'a>,
     /// Each ensemble's covariates, for all rows, and their digest.
     covariates: Vec<(Array2<f64>, [u8; 32])>,
     problem_digests: Vec<[u8; 32]>,
@@ -51,7 +51,7 @@ impl<'a> Ensembles<'a> {
         study: Study<'a>,
         protocol: Protocol,
         candidates: &'a [Candidate],
-        work: &'a Work<'a>,
+        context: &'a Context<'a>,
     ) -> Result<Self> {
         let covariates = |ensemble: &EnsembleModel| {
             let values =
@@ -61,7 +61,7 @@ impl<'a> Ensembles<'a> {
         let covariates =
             study.experiment.ensembles.iter().map(covariates).collect::<Result<_>>()?;
         let problem_digests = study.design.problems.iter().map(digest).collect();
-        Ok(Self { study, protocol, candidates, work, covariates, problem_digests })
+        Ok(Self { study, protocol, candidates, context, covariates, problem_digests })
     }
 
     /// Screens and selects. Only the paper's protocol looks at `outer_accuracies`.
@@ -85,7 +85,7 @@ impl<'a> Ensembles<'a> {
         } else {
             "ensembles"
         };
-        self.work.progress.begin(stage, steps.sum());
+        self.context.progress.begin(stage, steps.sum());
         screened
             .into_par_iter()
             .with_max_len(1)
@@ -99,7 +99,7 @@ impl<'a> Ensembles<'a> {
         Choice::choose(self.protocol, ensembles, ranked, |ensemble, members| {
             let score = |problem| {
                 let tuning = self.tune(Attempt { ensemble, members, problem })?;
-                self.work.progress.advance(cost(&ensembles[ensemble]));
+                self.context.progress.advance(cost(&ensembles[ensemble]));
                 Ok(tuning.score)
             };
             let scores: Vec<f64> = problems
@@ -123,7 +123,7 @@ impl<'a> Ensembles<'a> {
     }
 
     fn held_out(&self, attempt: Attempt) -> Result<HeldOut> {
-        self.work.cache.remember(self.key("predict", attempt), || {
+        self.context.cache.remember(self.key("predict", attempt), || {
             let tuning = self.tune(attempt)?;
             let test = self.inputs(attempt, &self.problem(attempt).test, |tuned| &tuned.test);
             Ok(HeldOut {
@@ -169,7 +169,7 @@ impl<'a> Ensembles<'a> {
                     Ok((
                         ensemble,
                         problem,
-                        self.work.cache.remember(self.key("weights", attempt), weights)?,
+                        self.context.cache.remember(self.key("weights", attempt), weights)?,
                     ))
                 },
             );
@@ -213,7 +213,7 @@ impl<'a> Ensembles<'a> {
         });
         let groups = members.chain(covariates).into_group_map().into_iter().sorted().collect_vec();
         let truth = problem.test.iter().map(|&row| labels.of_row[row]).collect_vec();
-        self.work.cache.remember(
+        self.context.cache.remember(
             Key::new(Section::Ensembles, &(self.key("importance", attempt), &groups, &truth)),
             || {
                 let inputs = self.inputs(attempt, &problem.test, |tuned| &tuned.test);
@@ -238,14 +238,14 @@ impl<'a> Ensembles<'a> {
     }
 
     fn tune(&self, attempt: Attempt) -> Result<TunedStack> {
-        self.work.cache.remember(self.key("tune", attempt), || {
+        self.context.cache.remember(self.key("tune", attempt), || {
             let learner = &self.study.experiment.ensembles[attempt.ensemble].learner;
             let tuning = learner.tune(
                 &self.training(attempt),
                 self.problem(attempt),
                 self.protocol.objective(),
             )?;
-            self.work.record(|ledger| ledger.trees_fitted += tuning.trees_grown);
+            self.context.record(|ledger| ledger.trees_fitted += tuning.trees_grown);
             Ok(tuning)
         })
     }
@@ -256,7 +256,7 @@ impl<'a> Ensembles<'a> {
 
     fn fit_tuned(&self, attempt: Attempt, tuning: &TunedStack) -> Result<Stack> {
         let (stack, trees) = tuning.fit(&self.training(attempt), self.problem(attempt))?;
-        self.work.record(|ledger| ledger.trees_fitted += trees);
+        self.context.record(|ledger| ledger.trees_fitted += trees);
         Ok(stack)
     }
 

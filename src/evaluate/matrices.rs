@@ -7,9 +7,9 @@ use sha2::{Digest, Sha256};
 
 use crate::Result;
 use crate::cache::{Key, Section};
+use crate::context::Context;
 use crate::curve::Observations;
 use crate::metric::{Matrix, SemiMetric, Shape};
-use crate::work::Work;
 
 /// Matrices are held together while they take no more than this many bytes.
 const BATCH_BYTES: usize = 64 << 20;
@@ -64,8 +64,8 @@ impl<'a> Matrices<'a> {
     }
 
     /// How many of the matrices are in the cache.
-    pub fn cached(&self, work: &Work) -> usize {
-        self.keys.iter().filter(|&&key| work.cache.has(key)).count()
+    pub fn cached(&self, context: &Context) -> usize {
+        self.keys.iter().filter(|&&key| context.cache.has(key)).count()
     }
 
     /// Hands each of the `wanted` matrices to `visit`, with few in memory at a time. `stage`
@@ -74,54 +74,62 @@ impl<'a> Matrices<'a> {
         &self,
         wanted: &[usize],
         (stage, visit_cost): (&'static str, u64),
-        work: &Work,
+        context: &Context,
         visit: impl Fn(usize, &Matrix) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let pairs = self.shape.pairs() as u64;
         let cost = |&metric: &usize| {
-            if work.cache.has(self.keys[metric]) { 1 } else { self.metrics[metric].cost(self.data) }
+            if context.cache.has(self.keys[metric]) {
+                1
+            } else {
+                self.metrics[metric].cost(self.data)
+            }
         };
         let costs: Vec<(usize, u64)> =
             wanted.iter().map(|metric| (*metric, cost(metric))).collect();
         let steps = costs.iter().map(|(_, cost)| (cost + visit_cost) * pairs).sum();
-        work.progress.begin(&format!("distances and {stage}"), steps);
-        work.record(|ledger| ledger.matrices_cached += (self.metrics.len() - wanted.len()) as u64);
+        context.progress.begin(&format!("distances and {stage}"), steps);
+        context
+            .record(|ledger| ledger.matrices_cached += (self.metrics.len() - wanted.len()) as u64);
         let mut visited = Vec::new();
         for batch in costs.chunks(Self::batch_size(self.shape)) {
             let batch = batch.par_iter().with_max_len(1);
-            let fetch = |&(metric, cost): &(usize, u64)| self.fetch(metric, cost, work);
+            let fetch = |&(metric, cost): &(usize, u64)| self.fetch(metric, cost, context);
             let matrices: Vec<Matrix> =
-                work.timed("distances", || batch.clone().map(fetch).collect::<Result<_>>())?;
+                context.timed("distances", || batch.clone().map(fetch).collect::<Result<_>>())?;
             let visit = |(&(metric, _), matrix): (&(usize, u64), Matrix)| {
-                visit(metric, &matrix).inspect(|_| work.progress.advance(visit_cost * pairs))
+                visit(metric, &matrix).inspect(|_| context.progress.advance(visit_cost * pairs))
             };
             visited.extend(
-                work.timed(stage, || batch.zip(matrices).map(visit).collect::<Result<Vec<T>>>())?,
+                context
+                    .timed(stage, || batch.zip(matrices).map(visit).collect::<Result<Vec<T>>>())?,
             );
         }
         Ok(visited)
     }
 
-    pub(super) fn fetch(&self, metric: usize, cost: u64, work: &Work) -> Result<Matrix> {
+    pub(super) fn fetch(&self, metric: usize, cost: u64, context: &Context) -> Result<Matrix> {
         let key = self.keys[metric];
         let shape = self.shape;
         let left = AtomicU64::new(shape.pairs() as u64);
         let advance = |pairs: u64| {
             left.fetch_sub(pairs, Ordering::Relaxed);
-            work.progress.advance(pairs * cost);
+            context.progress.advance(pairs * cost);
         };
-        let matrix = match work.cache.read(key).and_then(|values| Matrix::new(shape, values).ok()) {
-            Some(matrix) => {
-                work.record(|ledger| ledger.matrices_cached += 1);
-                matrix
-            }
-            None => {
-                let matrix = self.metrics[metric].matrix_in(shape, self.data, None, &advance)?;
-                work.cache.write(key, matrix.triangle())?;
-                work.record(|ledger| ledger.matrices_computed += 1);
-                matrix
-            }
-        };
+        let matrix =
+            match context.cache.read(key).and_then(|values| Matrix::new(shape, values).ok()) {
+                Some(matrix) => {
+                    context.record(|ledger| ledger.matrices_cached += 1);
+                    matrix
+                }
+                None => {
+                    let matrix =
+                        self.metrics[metric].matrix_in(shape, self.data, None, &advance)?;
+                    context.cache.write(key, matrix.triangle())?;
+                    context.record(|ledger| ledger.matrices_computed += 1);
+                    matrix
+                }
+            };
         advance(left.load(Ordering::Relaxed));
         Ok(matrix)
     }

@@ -22,13 +22,13 @@ use ndarray::Array2;
 use rayon::prelude::*;
 
 use crate::Result;
+use crate::context::Context;
 use crate::curve::{Frame, Observations};
 use crate::dataset::Labels;
 use crate::learn::weak::{Setting, Tuned};
 use crate::learn::{Probabilities, class_shares};
 use crate::metric::Shape;
 use crate::numeric::stats::first_best;
-use crate::work::Work;
 pub use cases::{Case, Fold, Ranking, rankings_by_class};
 pub use classifier::{Classifier, Prediction, Predictor};
 pub use compare::{Comparisons, Difference};
@@ -161,11 +161,11 @@ impl<'a> Study<'a> {
         labels: &Labels,
         protocols: &[Protocol],
         looks_inside: bool,
-        work: &Work,
+        context: &Context,
     ) -> Result<Vec<Outcome>> {
-        let candidates = weak::tune(self, protocols, work)?;
+        let candidates = weak::tune(self, protocols, context)?;
         let outcome = |(nth, (&protocol, candidates))| {
-            self.outcome(labels, protocol, candidates, looks_inside && nth == 0, work)
+            self.outcome(labels, protocol, candidates, looks_inside && nth == 0, context)
         };
         protocols.iter().zip(candidates).enumerate().map(outcome).collect()
     }
@@ -176,7 +176,7 @@ impl<'a> Study<'a> {
         protocol: Protocol,
         candidates: Vec<Candidate>,
         looks_inside: bool,
-        work: &Work,
+        context: &Context,
     ) -> Result<Outcome> {
         let problems = &self.design.problems;
         let scorer = Scorer::new(self.design, labels);
@@ -198,13 +198,13 @@ impl<'a> Study<'a> {
             let test = candidate.folds.iter().map(|fold| fold.test.clone()).collect();
             score(&weak.id, Role::Weak, test, Vec::new())
         });
-        work.timed("scores", || models.par_extend(weak));
+        context.timed("scores", || models.par_extend(weak));
 
         let accuracies = models[1..].iter().map(|model| model.scores.accuracy()).collect_vec();
         let predict = |experiment: &Experiment| {
             let ensembles =
-                Ensembles::new(Study { experiment, ..self }, protocol, &candidates, work)?;
-            work.timed("ensembles", || Predictions::of(&ensembles, &accuracies))
+                Ensembles::new(Study { experiment, ..self }, protocol, &candidates, context)?;
+            context.timed("ensembles", || Predictions::of(&ensembles, &accuracies))
         };
         let mut predictions = predict(self.experiment)?;
         let alone = self.experiment.alone().as_ref().map(predict).transpose()?;
@@ -227,8 +227,8 @@ impl<'a> Study<'a> {
         let best_weak = (0..problems.len()).map(best).collect::<Option<_>>();
         let best_weak = best_weak.map(|held_out| model(BEST_WEAK, Role::Weak, held_out));
         let look_inside =
-            || Ensembles::new(self, protocol, &candidates, work)?.insight(&choices, labels);
-        let insight = looks_inside.then(|| work.timed("importance", look_inside)).transpose()?;
+            || Ensembles::new(self, protocol, &candidates, context)?.insight(&choices, labels);
+        let insight = looks_inside.then(|| context.timed("importance", look_inside)).transpose()?;
         Ok(Outcome { protocol, models, choices, best_weak, insight: insight.unwrap_or_default() })
     }
 }

@@ -6,9 +6,9 @@ use rand::seq::SliceRandom;
 use super::{Design, FoldSettings, Protocol, SELECTED, Score, Scores, Study};
 use crate::Result;
 use crate::cache::{Key, Section};
+use crate::context::Context;
 use crate::dataset::{Labels, Row};
 use crate::numeric::random::stream;
-use crate::work::Work;
 
 /// How the permutation test moves the labels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -102,19 +102,19 @@ impl<'a> Permutations<'a> {
     }
 
     /// The scores of `selected` under one shuffle. Only they and the matrices are cached.
-    pub fn scores(&self, number: usize, work: &Work) -> Result<[Option<f64>; 7]> {
-        work.cache.remember(self.key(number), || {
+    pub fn scores(&self, number: usize, context: &Context) -> Result<[Option<f64>; 7]> {
+        context.cache.remember(self.key(number), || {
             let labels = Labels { of_row: self.shuffled(number), ..self.labels.clone() };
             let design =
                 Design::new(self.folds, self.rows, self.study.observations.training_rows, &labels)?;
-            let inner = Work::new(work.cache.only(Section::Matrices), &crate::work::Silent);
+            let inner = context.for_permutation();
             let outcomes = Study { design: &design, ..self.study }.evaluate(
                 &labels,
                 &[self.protocol],
                 false,
                 &inner,
             )?;
-            work.record(|ledger| ledger.trees_fitted += inner.ledger().trees_fitted);
+            context.record(|ledger| ledger.trees_fitted += inner.ledger().trees_fitted);
             Ok(outcomes[0].model(SELECTED).expect("it is always there").scores.means)
         })
     }
@@ -124,11 +124,11 @@ impl<'a> Permutations<'a> {
         &self,
         count: usize,
         observed: &Scores,
-        work: &Work,
+        context: &Context,
     ) -> Result<[Option<f64>; 7]> {
-        work.progress.begin("permutations", count as u64);
+        context.progress.begin("permutations", count as u64);
         let all: Vec<_> = (0..count)
-            .map(|number| self.scores(number, work).inspect(|_| work.progress.advance(1)))
+            .map(|number| self.scores(number, context).inspect(|_| context.progress.advance(1)))
             .collect::<Result<_>>()?;
         Ok(Score::ALL.map(|score| {
             let observed = observed.get(score)?;

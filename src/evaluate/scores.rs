@@ -5,6 +5,7 @@ use rand::Rng;
 
 use super::cases::{Case, Fold, Ranking, Tally, auc, pooled_auc};
 use super::{Design, MAJORITY, Protocol};
+use crate::cancel::checkpoint;
 use crate::dataset::Labels;
 use crate::learn::{Objective, Probabilities};
 use crate::numeric::random::{below, stream};
@@ -143,6 +144,7 @@ impl<'a> Scorer<'a> {
         let looked_at = (0..classes)
             .filter(|&class| classes > 2 || positive.is_none_or(|positive| positive == class));
         let fold = |problem: usize| {
+            checkpoint();
             let cases = self.cases(id, &probabilities[problem], problem);
             let ranking = |class: usize| {
                 Ranking::new(

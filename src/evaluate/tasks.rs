@@ -8,9 +8,9 @@ use super::ensembles::{self, Ensembles};
 use super::{Experiment, Matrices, Permutations, Protocol, Study, weak};
 use crate::Result;
 use crate::cache::{Key, Section};
+use crate::context::Context;
 use crate::dataset::Labels;
 use crate::metric::Index;
-use crate::work::Work;
 
 /// Roughly what one row of one tree takes, in seconds.
 const TREE_SECONDS: f64 = 5e-8;
@@ -62,7 +62,7 @@ impl Tasks<'_> {
 
     /// The tasks that the cache lacks, each with a rough number of seconds on one core. A matrix
     /// that takes longer than `block_seconds` is cut into blocks.
-    pub fn missing(&self, block_seconds: f64, work: &Work) -> Vec<(Task, f64)> {
+    pub fn missing(&self, block_seconds: f64, context: &Context) -> Vec<(Task, f64)> {
         let Study { experiment, observations: data, design, .. } = self.study;
         let per_nanosecond = self.matrices.shape().pairs() as f64 * 1e-9;
         let problems = design.problems.len();
@@ -72,7 +72,7 @@ impl Tasks<'_> {
             experiment.weak.iter().map(|weak| weak.metric).counts().into_iter().sorted()
         {
             let own = &experiment.metrics[metric];
-            let seconds = if work.cache.has(self.matrices.key(metric)) {
+            let seconds = if context.cache.has(self.matrices.key(metric)) {
                 0.0
             } else {
                 per_nanosecond * own.cost(data) as f64
@@ -84,7 +84,7 @@ impl Tasks<'_> {
             }
             .clamp(1, data.rows().div_ceil(32));
             let whole = Task::Learners { metric, blocks };
-            if !self.is_done(whole, work) {
+            if !self.is_done(whole, context) {
                 all.extend(
                     (0..blocks)
                         .filter(|_| blocks > 1)
@@ -116,25 +116,25 @@ impl Tasks<'_> {
                 fold * problems as f64 + tuning * experiment.weak.len() as f64,
             )
         }));
-        all.retain(|&(task, _)| !self.is_done(task, work));
+        all.retain(|&(task, _)| !self.is_done(task, context));
         all
     }
 
-    fn is_done(&self, task: Task, work: &Work) -> bool {
+    fn is_done(&self, task: Task, context: &Context) -> bool {
         match task {
             Task::Learners { metric, .. } => {
                 let own = self.learners_on(metric);
                 let tuned = Study { experiment: &own, ..self.study }.cached_learners(
                     self.protocol.with_check(),
                     &self.matrices,
-                    work,
+                    context,
                 );
                 tuned == own.weak.len()
                     && (self.permutations == 0
                         || own.metrics[metric].reads_labels()
-                        || work.cache.has(self.matrices.key(metric)))
+                        || context.cache.has(self.matrices.key(metric)))
             }
-            _ => work.cache.has(self.key(task)),
+            _ => context.cache.has(self.key(task)),
         }
     }
 
@@ -149,41 +149,42 @@ impl Tasks<'_> {
         }
     }
 
-    pub fn execute(&self, task: Task, work: &Work) -> Result<()> {
+    pub fn execute(&self, task: Task, context: &Context) -> Result<()> {
         let study = self.study;
         match task {
             Task::Block { metric, nth, blocks } => {
-                self.block(&self.index(metric)?, metric, (nth, blocks), work).map(drop)
+                self.block(&self.index(metric)?, metric, (nth, blocks), context).map(drop)
             }
             Task::Learners { metric, blocks } => {
                 if !study.experiment.metrics[metric].reads_labels() {
-                    self.matrix(metric, blocks, work)?;
+                    self.matrix(metric, blocks, context)?;
                 }
                 weak::tune(
                     Study { experiment: &self.learners_on(metric), ..study },
                     self.protocol.with_check(),
-                    work,
+                    context,
                 )
                 .map(drop)
             }
-            Task::Fold(problem) => work.cache.remember(self.key(task), || {
-                let candidates = weak::tune(study, &[Protocol::Nested], work)?;
+            Task::Fold(problem) => context.cache.remember(self.key(task), || {
+                let candidates = weak::tune(study, &[Protocol::Nested], context)?;
                 let alone = study.experiment.alone();
                 [study.experiment].into_iter().chain(&alone).try_for_each(|experiment| {
                     let study = Study { experiment, ..study };
-                    Ensembles::new(study, Protocol::Nested, &candidates[0], work)?.prepare(problem)
+                    Ensembles::new(study, Protocol::Nested, &candidates[0], context)?
+                        .prepare(problem)
                 })
             }),
-            Task::Ensemble(at) => work.cache.remember(self.key(task), || {
+            Task::Ensemble(at) => context.cache.remember(self.key(task), || {
                 let experiment = &Experiment {
                     ensembles: vec![study.experiment.ensembles[at].clone()],
                     ..study.experiment.clone()
                 };
                 Study { experiment, ..study }
-                    .evaluate(self.labels, &[Protocol::Paper], false, work)
+                    .evaluate(self.labels, &[Protocol::Paper], false, context)
                     .map(drop)
             }),
-            Task::Permutation(number) => self.shuffles.scores(number, work).map(drop),
+            Task::Permutation(number) => self.shuffles.scores(number, context).map(drop),
         }
     }
 
@@ -202,27 +203,28 @@ impl Tasks<'_> {
         index: &Index,
         metric: usize,
         (nth, blocks): (usize, usize),
-        work: &Work,
+        context: &Context,
     ) -> Result<Vec<Vec<f32>>> {
-        work.cache.remember(self.key(Task::Block { metric, nth, blocks }), || {
+        context.cache.remember(self.key(Task::Block { metric, nth, blocks }), || {
             Ok(index.piece(self.matrices.shape(), (nth, blocks)))
         })
     }
 
     /// Puts the whole matrix into the cache, in place of its blocks.
-    fn matrix(&self, metric: usize, blocks: usize, work: &Work) -> Result<()> {
+    fn matrix(&self, metric: usize, blocks: usize, context: &Context) -> Result<()> {
         if blocks == 1 {
-            return self.matrices.fetch(metric, 0, work).map(drop);
+            return self.matrices.fetch(metric, 0, context).map(drop);
         }
         let index = self.index(metric)?;
-        let pieces =
-            (0..blocks).map(|nth| self.block(&index, metric, (nth, blocks), work)).try_collect()?;
-        work.cache.write(
+        let pieces = (0..blocks)
+            .map(|nth| self.block(&index, metric, (nth, blocks), context))
+            .try_collect()?;
+        context.cache.write(
             self.matrices.key(metric),
             index.join(self.matrices.shape(), pieces).triangle(),
         )?;
         (0..blocks)
-            .for_each(|nth| work.cache.forget(self.key(Task::Block { metric, nth, blocks })));
+            .for_each(|nth| context.cache.forget(self.key(Task::Block { metric, nth, blocks })));
         Ok(())
     }
 }

@@ -6,11 +6,11 @@ use rayon::prelude::*;
 use super::{Matrices, Protocol, Study};
 use crate::Result;
 use crate::cache::{Key, Section};
+use crate::context::Context;
 use crate::learn::weak::Tuned;
 use crate::learn::{Objective, Problem};
 use crate::metric::Matrix;
 use crate::numeric::random::digest;
-use crate::work::Work;
 
 /// Roughly what tuning one learner on one problem takes, in nanoseconds for each pair of rows.
 pub const COST_PER_PROBLEM: u64 = 3;
@@ -58,23 +58,27 @@ impl Study<'_> {
         self,
         protocols: &[Protocol],
         matrices: &Matrices,
-        work: &Work,
+        context: &Context,
     ) -> usize {
         let batches = batches(self, protocols, matrices);
         let missing =
-            batches.iter().filter(|batch| !work.cache.has(batch.key)).map(|batch| batch.weak);
+            batches.iter().filter(|batch| !context.cache.has(batch.key)).map(|batch| batch.weak);
         self.experiment.weak.len() - missing.unique().count()
     }
 }
 
 /// For each protocol, a candidate for each of the experiment's weak learners.
-pub fn tune(study: Study, protocols: &[Protocol], work: &Work) -> Result<Vec<Vec<Candidate>>> {
+pub fn tune(
+    study: Study,
+    protocols: &[Protocol],
+    context: &Context,
+) -> Result<Vec<Vec<Candidate>>> {
     let weak = &study.experiment.weak;
     let data = study.observations;
-    let matrices = work.timed("distances", || study.matrices());
+    let matrices = context.timed("distances", || study.matrices());
     let batches = batches(study, protocols, &matrices);
-    let mut results: Vec<Option<Vec<Tuned>>> = work.timed("weak_learners", || {
-        batches.par_iter().map(|batch| work.cache.get(batch.key)).collect()
+    let mut results: Vec<Option<Vec<Tuned>>> = context.timed("weak_learners", || {
+        batches.par_iter().map(|batch| context.cache.get(batch.key)).collect()
     });
 
     let (on_features, on_matrices): (Vec<usize>, Vec<usize>) = (0..batches.len())
@@ -92,13 +96,13 @@ pub fn tune(study: Study, protocols: &[Protocol], work: &Work) -> Result<Vec<Vec
         let Batch { weak: position, objective, problems, key } = batches[batch];
         let tune =
             || Ok(weak[position].learner.tune(matrix, data.training_rows, problems, objective));
-        work.cache.remember(key, tune).map(|tuned| (batch, tuned))
+        context.cache.remember(key, tune).map(|tuned| (batch, tuned))
     };
     let tune_all = |metric, matrix: &Matrix| {
         open[&metric].iter().map(|&batch| tune(batch, matrix)).collect::<Result<Vec<_>>>()
     };
     for (batch, tuned) in
-        matrices.visit(&wanted, ("weak_learners", cost), work, tune_all)?.into_iter().flatten()
+        matrices.visit(&wanted, ("weak_learners", cost), context, tune_all)?.into_iter().flatten()
     {
         results[batch] = Some(tuned);
     }
@@ -113,14 +117,15 @@ pub fn tune(study: Study, protocols: &[Protocol], work: &Work) -> Result<Vec<Vec
         let tune = |problem| {
             weak[position].learner.tune_refitting(matrix, data.training_rows, problem, objective)
         };
-        results[batch] = Some(work.timed("weak_learners", || {
-            work.cache.remember(key, || problems.par_iter().map(tune).collect())
+        results[batch] = Some(context.timed("weak_learners", || {
+            context.cache.remember(key, || problems.par_iter().map(tune).collect())
         })?);
     }
 
     for batch in on_features {
-        results[batch] =
-            Some(work.timed("weak_learners", || tune_on_features(study, &batches[batch], work))?);
+        results[batch] = Some(
+            context.timed("weak_learners", || tune_on_features(study, &batches[batch], context))?,
+        );
     }
 
     let mut candidates = vec![vec![Candidate::default(); weak.len()]; protocols.len()];
@@ -133,12 +138,12 @@ pub fn tune(study: Study, protocols: &[Protocol], work: &Work) -> Result<Vec<Vec
     Ok(candidates)
 }
 
-fn tune_on_features(study: Study, batch: &Batch, work: &Work) -> Result<Vec<Tuned>> {
+fn tune_on_features(study: Study, batch: &Batch, context: &Context) -> Result<Vec<Tuned>> {
     let model = &study.experiment.weak[batch.weak];
-    work.cache.remember(batch.key, || {
+    context.cache.remember(batch.key, || {
         let trees: u64 =
             batch.problems.iter().map(|problem| model.learner.trees_grown(problem)).sum();
-        work.record(|ledger| ledger.trees_fitted += trees);
+        context.record(|ledger| ledger.trees_fitted += trees);
         model.learner.tune_on_features(
             &study.features(model.metric)?,
             batch.problems,

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::cancel::checkpoint;
 use crate::learn::class_shares;
 use crate::numeric::stats::softmax;
 
@@ -28,6 +29,7 @@ impl Calibration {
         let smoothing = 1.0 / (labels.len() + 1) as f64;
         let mut probabilities = vec![0.0; classes];
         for _ in 0..MOST_STEPS {
+            checkpoint();
             // The power is drawn gently to 1, because classes of one size leave it open.
             let mut slope = [prior_precision * (fitted.weights[0] - 1.0), fitted.weights[1] - 1.0];
             let mut curvature = [prior_precision + 1e-12, 0.0, 1.0];

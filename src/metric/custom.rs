@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 use super::{Matrix, Shape};
+use crate::cancel::checkpoint;
 use crate::curve::Observations;
 use crate::{Error, Result};
 
@@ -63,6 +64,7 @@ impl Custom {
         };
         let curves = data.derivative(derivative.unwrap_or(0))?;
         let between = move |a, b| {
+            checkpoint();
             distance.between(curves.index_axis(Axis(0), a), curves.index_axis(Axis(0), b)) as f32
         };
         let triangle: Vec<f32> = (0..data.rows())

@@ -9,6 +9,7 @@ use super::kernel::Kernel;
 use super::packed::{Packed, Scale};
 use super::view::{Scales, Transform, View};
 use super::{Matrix, Shape};
+use crate::cancel::checkpoint;
 use crate::curve::personalise::{FEWEST_TRIALS, centred, z_scores};
 use crate::curve::{Frame, Observations};
 use crate::{Error, Result};
@@ -92,6 +93,7 @@ impl Definition {
             .flat_map(|all| (0..all.len()).into_group_map_by(|&row| all[row]).into_values())
         {
             for mut values in points.lanes_mut(Axis(0)) {
+                checkpoint();
                 let raw = own.iter().map(|&row| values[row]).collect_vec();
                 let compared = if scales { z_scores(&raw) } else { centred(&raw) };
                 own.iter().zip(compared).for_each(|(&row, value)| values[row] = value);

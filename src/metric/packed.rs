@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::block::Block;
 use super::kernel::Kernel;
 use super::{Matrix, Shape};
+use crate::cancel::checkpoint;
 use crate::numeric::simd::{self, LANES};
 use crate::numeric::stats::{extremes, median};
 
@@ -171,6 +172,7 @@ impl Packed {
             .collect_vec();
         rows.sort_by_key(|(row, _)| lanes[*row]);
         rows.par_chunks_mut(LANES).enumerate().for_each(|(block, rows)| {
+            checkpoint();
             let whole = by_lane.rows(block * LANES..block * LANES + rows.len());
             for ((_, distances), whole) in rows.iter_mut().zip(whole.rows()) {
                 distances

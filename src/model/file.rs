@@ -10,7 +10,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
-use crate::{Error, Result};
+use crate::Result;
+use crate::files::{unreadable, unwritable};
 
 const MARK: &[u8] = b"curvestack model\n";
 const FORMAT: u32 = 3;
@@ -25,7 +26,7 @@ pub fn write(path: &Path, model: &impl Serialize) -> Result<()> {
             .try_for_each(|part| file.write_all(part))?;
         file.sync_all()
     };
-    crate::cache::replace(path, write).map_err(|cause| Error::unwritable(path, cause))
+    crate::files::replace(path, write).map_err(|cause| unwritable(path, cause))
 }
 
 /// Whether a file begins as a model does.
@@ -36,17 +37,18 @@ pub fn is_model(path: &Path) -> io::Result<bool> {
 }
 
 pub fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    if !is_model(path).map_err(|cause| Error::unreadable(path, cause))? {
-        return Err(Error::unreadable(path, "it is not a curvestack model")
-            .help("`curvestack train` makes one"));
+    if !is_model(path).map_err(|cause| unreadable(path, cause))? {
+        return Err(
+            unreadable(path, "it is not a curvestack model").help("`curvestack train` makes one")
+        );
     }
-    let bytes = std::fs::read(path).map_err(|cause| Error::unreadable(path, cause))?;
+    let bytes = std::fs::read(path).map_err(|cause| unreadable(path, cause))?;
     let damaged =
-        || Error::unreadable(path, "the model is damaged").help("copy it again, or train it anew");
+        || unreadable(path, "the model is damaged").help("copy it again, or train it anew");
     let (format, rest) = bytes[MARK.len()..].split_first_chunk().ok_or_else(damaged)?;
     let format = u32::from_le_bytes(*format);
     if format > FORMAT {
-        return Err(Error::unreadable(
+        return Err(unreadable(
             path,
             format!("the model is in format {format}, newer than this version's {FORMAT}"),
         )

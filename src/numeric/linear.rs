@@ -9,6 +9,7 @@ use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
 
 use super::simd;
 use super::stats::{add_scaled, dot};
+use crate::cancel::checkpoint;
 
 /// Rows that are eliminated together.
 const PANEL: usize = 16;
@@ -133,6 +134,7 @@ fn rows_of<'a>(matrix: &'a mut ArrayViewMut2<f64>) -> Vec<&'a mut [f64]> {
 
 /// Takes LᵀR from `out`, for as many columns of L as `out` has rows.
 fn subtract(mut out: ArrayViewMut2<f64>, left: &[Strip], right: &[Strip]) {
+    checkpoint();
     let mut out = rows_of(&mut out);
     let depth = left[0].skipped + left[0].rows.len();
     for terms in (0..depth).step_by(DEPTH).map(|first| first..depth.min(first + DEPTH)) {

@@ -7,7 +7,7 @@ use super::{estimate, survey};
 use crate::Result;
 use crate::dataset::{DEFAULT_STEPS, Kind};
 use crate::error::excerpt;
-use crate::machine::readable;
+use crate::memory::readable;
 use crate::spec::Plan;
 use crate::work::Work;
 
@@ -72,8 +72,9 @@ fn describe(job: &Job, work: &Work) -> String {
     let matrices = job.study().matrices();
     let metrics = experiment.metrics.len();
     let pairs = matrices.shape().pairs();
-    let cached_matrices = matrices.cached(work);
-    let cached_learners = job.study().cached_learners(job.protocol.with_check(), &matrices, work);
+    let cached_matrices = matrices.cached(&work.context);
+    let cached_learners =
+        job.study().cached_learners(job.protocol.with_check(), &matrices, &work.context);
     let facts = [
         ("trials", format!("{}, and {} excluded", dataset.rows.len(), dataset.exclusions.len())),
         ("classes", classes.collect_vec().join(", ")),

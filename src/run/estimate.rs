@@ -8,7 +8,7 @@ use crate::curve::Observations;
 use crate::evaluate::Matrices;
 use crate::metric::{SemiMetric, Shape};
 use crate::work::Work;
-use crate::{Result, machine};
+use crate::{Result, files, memory};
 
 /// The program itself, its threads and its buffers.
 const BASE_MEMORY: f64 = 20e6;
@@ -28,14 +28,14 @@ impl Estimate {
     /// Refuses a job that cannot fit, or whose cache cannot be written.
     pub fn require(self, work: &Work, out: Option<&Path>) -> Result<()> {
         let fewer_trials = "memory grows with the square of the trials: keep fewer, or use fewer seeds and semi-metrics";
-        machine::require_memory(self.memory, fewer_trials)?;
-        if let Some(cache) = work.cache.folder() {
+        memory::require(self.memory, fewer_trials)?;
+        if let Some(cache) = work.cache_folder() {
             require_writable(cache, "--cache")?;
             let remedy = "use fewer trials or semi-metrics, run `curvestack cache prune`, or name a larger disk with --cache";
-            machine::require_disk(self.cache, cache, remedy)?;
+            files::require_disk(self.cache, cache, remedy)?;
         }
         out.iter().try_for_each(|out| {
-            machine::require_disk(self.results, out, "make room, or name a larger disk with --out")
+            files::require_disk(self.results, out, "make room, or name a larger disk with --out")
         })
     }
 }
@@ -92,9 +92,9 @@ pub fn of_run(jobs: &[Job], work: &Work) -> Estimate {
                 + poll,
         );
 
-        let untuned =
-            experiment.weak.len() - job.study().cached_learners(protocols, &matrices, work);
-        let uncached = experiment.metrics.len() - matrices.cached(work);
+        let untuned = experiment.weak.len()
+            - job.study().cached_learners(protocols, &matrices, &work.context);
+        let uncached = experiment.metrics.len() - matrices.cached(&work.context);
         estimate.cache += uncached.min(untuned) as f64 * matrices.shape().bytes() as f64
             + untuned as f64 * one_tuned;
         estimate.results += models * tested * (ROW_TEXT.0 + classes * ROW_TEXT.1);

@@ -25,7 +25,7 @@ pub fn features(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<PathBuf>> {
         let folder = folder_of(settings);
         if settings.kind == Kind::Survey {
             let data = load_survey(plan, index, work)?;
-            work.timed("write", || survey::write_features(&data, &folder, &output))?;
+            work.context.timed("write", || survey::write_features(&data, &folder, &output))?;
             continue;
         }
         let dataset = load_dataset(plan, index, Needs::default(), work)?;
@@ -65,12 +65,12 @@ pub fn distances(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<PathBuf>> {
         work.progress
             .note(&format!("{} is left out: it is fitted on labels, anew in each fold", metric.id));
     }
-    let matrices = work.timed("distances", || {
+    let matrices = work.context.timed("distances", || {
         izip!(&data, &metrics).map(|(data, metrics)| Matrices::new(data, metrics)).collect_vec()
     });
     let output = Output::open(out, Command::Distances, plan)?;
     let sizes = izip!(&data, &metrics, &matrices)
-        .map(|(&data, all, matrices)| (data, &all[..], all.len() - matrices.cached(work)));
+        .map(|(&data, all, matrices)| (data, &all[..], all.len() - matrices.cached(&work.context)));
     estimate::of_distances(sizes).require(work, Some(out))?;
     for (settings, dataset, metrics, matrices) in
         izip!(&plan.spec().datasets, &datasets, &metrics, matrices)
@@ -86,7 +86,7 @@ pub fn distances(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<PathBuf>> {
         matrices.visit(
             &(0..metrics.len()).collect_vec(),
             ("write", 8),
-            work,
+            &work.context,
             |metric, matrix| {
                 let path = folder.join(file_name(&metrics[metric].id) + ".npy");
                 output.write(path, |file| {

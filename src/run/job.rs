@@ -36,7 +36,8 @@ pub(crate) enum Purpose {
 /// Reads one of the plan's datasets, and tells what was mended or left out.
 pub fn load_dataset(plan: &Plan, index: usize, needs: Needs, work: &Work) -> Result<Dataset> {
     let settings = &plan.spec().datasets[index];
-    let dataset = work.timed("read", || Dataset::load(settings, plan.folder(), needs, work));
+    let dataset =
+        work.context.timed("read", || Dataset::load(settings, plan.folder(), needs, work));
     let dataset = dataset.map_err(|error| plan.blame(index, error))?;
     let title = settings.title();
     let trials = dataset.rows.len();
@@ -131,7 +132,7 @@ impl<'a> Job<'a> {
     /// Fits one ensemble on all training rows.
     pub fn train(&self, id: &str, work: &Work) -> Result<SavedModel> {
         SavedModel::new(
-            self.study().fit(id, work)?,
+            self.study().fit(id, &work.context)?,
             self.labels.classes.clone(),
             self.settings,
             &self.dataset,
@@ -168,14 +169,14 @@ impl<'a> Job<'a> {
         work.progress.note(&format!("running {}", self.settings.title()));
         let mut outcomes = self
             .study()
-            .evaluate(&self.labels, self.protocol.with_check(), true, work)?
+            .evaluate(&self.labels, self.protocol.with_check(), true, &work.context)?
             .into_iter();
         let outcome = outcomes.next().expect("the spec's protocol ran");
         let test = |shuffles: Permutations| {
             let p_values = shuffles.p_values(
                 self.permutations,
                 &outcome.model(SELECTED).expect("it is always there").scores,
-                work,
+                &work.context,
             )?;
             Ok::<_, crate::Error>(PermutationTest {
                 count: self.permutations,
@@ -191,9 +192,10 @@ impl<'a> Job<'a> {
             positive: self.labels.positive.map(|class| self.labels.classes[class].clone()),
             experiment: self.experiment.clone(),
             comparisons: work
+                .context
                 .timed("scores", || Comparisons::of(self.study(), &self.labels, &outcome)),
             permutations: (self.permutations > 0)
-                .then(|| work.timed("permutations", || test(self.shuffles())))
+                .then(|| work.context.timed("permutations", || test(self.shuffles())))
                 .transpose()?,
             outcome,
             nested: outcomes.next(),

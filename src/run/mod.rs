@@ -62,7 +62,7 @@ pub fn run(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<Table>> {
             uncertainty: uncertainty.as_ref(),
             changes: job::changes(dataset),
         };
-        let (written, chapter) = work.timed("write", || {
+        let (written, chapter) = work.context.timed("write", || {
             rayon::join(|| write_dataset(job, &findings, &output), || subject.chapter())
         });
         let folder = output::folder_of(job.settings).join("figures");
@@ -72,7 +72,7 @@ pub fn run(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<Table>> {
         chapters.push(chapter);
         all.push(findings);
     }
-    work.timed("write", || {
+    work.context.timed("write", || {
         output.tables(Path::new("summary"), &main, &summary::records(&all))?;
         all.retain(|findings| !findings.experiment.weak.is_empty());
         if !all.is_empty() {

@@ -16,6 +16,7 @@ use crate::work::Work;
 pub fn load_survey(plan: &Plan, index: usize, work: &Work) -> Result<SurveyData> {
     let settings = &plan.spec().datasets[index];
     let data = work
+        .context
         .timed("read", || SurveyData::load(settings, plan.folder(), work))
         .map_err(|error| plan.blame(index, error))?;
     work.progress.note(&describe(settings, &data));

@@ -28,7 +28,7 @@ pub fn train(
             .help("name another file with --model"));
     }
     let job = Job::load(plan, index, Purpose::Train, work)?;
-    output::require_writable(crate::cache::folder_holding(file), "--model")?;
+    output::require_writable(crate::files::folder_holding(file), "--model")?;
     estimate::of_run(std::slice::from_ref(&job), work).require(work, None)?;
     let model = job.train(id, work)?;
     model.save(file)?;

@@ -7,6 +7,7 @@ use std::path::Path;
 use itertools::{EitherOrBoth, Itertools};
 
 use super::output::{Command, MANIFEST, record};
+use crate::files::unwritable;
 use crate::spec::Plan;
 use crate::work::Work;
 use crate::{Error, Result};
@@ -21,8 +22,7 @@ pub fn verify(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<String>> {
         return Err(Error::input(format!("there are no results in {}", out.display()))
             .help("run the experiment first, or name their folder with --out"));
     }
-    let scratch =
-        tempfile::tempdir().map_err(|cause| Error::unwritable(&std::env::temp_dir(), cause))?;
+    let scratch = tempfile::tempdir().map_err(|cause| unwritable(&std::env::temp_dir(), cause))?;
     let fresh = scratch.path().join("results");
     super::run(plan, &fresh, work)?;
     let [stored_files, fresh_files] = [out, &fresh].map(|folder| {

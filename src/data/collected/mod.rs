@@ -11,7 +11,8 @@ use serde::Deserialize;
 pub use read::{Visit, each_participant, logs};
 
 use super::events::Rectangle;
-use crate::{Error, Result, Text};
+use crate::files::unreadable;
+use crate::{Result, Text};
 
 /// SQLite's `application_id` of such a database: "crvs".
 const APPLICATION: i32 = 0x6372_7673;
@@ -88,13 +89,13 @@ pub fn open(path: &Path, flags: OpenFlags) -> Result<Connection> {
         let marks = (number("application_id")?, number("user_version")?);
         Ok((connection, marks))
     };
-    match connect().map_err(|cause| Error::unreadable(path, cause))? {
+    match connect().map_err(|cause| unreadable(path, cause))? {
         (connection, (APPLICATION, ..=FORMAT)) => Ok(connection),
-        (_, (APPLICATION, format)) => Err(Error::unreadable(
+        (_, (APPLICATION, format)) => Err(unreadable(
             path,
             format!("the database is in format {format}, newer than this version's {FORMAT}"),
         )
         .help("upgrade curvestack")),
-        _ => Err(Error::unreadable(path, "it is not a collector's database")),
+        _ => Err(unreadable(path, "it is not a collector's database")),
     }
 }

@@ -8,6 +8,7 @@ use super::Entry;
 use crate::data::events::Log;
 use crate::data::events::table::Rows;
 use crate::data::limits;
+use crate::files::unreadable;
 use crate::{Error, Result, Text};
 
 /// One page load.
@@ -28,7 +29,7 @@ pub fn each_participant(
     path: &Path,
     mut take: impl FnMut(&str, Vec<Visit>) -> Result<()>,
 ) -> Result<()> {
-    let unreadable = |cause| Error::unreadable(path, cause);
+    let unreadable = |cause| unreadable(path, cause);
     let mut connection = super::open(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
     let snapshot = connection.transaction().map_err(unreadable)?;
     let participants: Vec<String> =

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::{Action, Event, Log, Names, Recorder, Rectangle};
 use crate::data::table::{Table, loosely};
 use crate::data::{Column, Request, is_missing, limits};
+use crate::files::unreadable;
 use crate::{Error, Result};
 
 /// Finished logs wait until they hold this many events, and are then analysed on all cores.
@@ -171,8 +172,7 @@ pub fn read<T: Send>(
             let (time, at) = values().map_err(|error: Error| error.at(&row.place))?;
             let number = participants.number(row.cell(participant));
             let left = rows_left.get_mut(number as usize).filter(|left| **left > 0);
-            let left =
-                left.ok_or_else(|| Error::unreadable(file, "it changed while it was read"))?;
+            let left = left.ok_or_else(|| unreadable(file, "it changed while it was read"))?;
             let rows = open.entry(number).or_insert_with(|| Rows::of(row.cell(participant)));
             rows.push(texts.map(|column| column.map_or("", |column| row.cell(column))), time, at);
             *left -= 1;

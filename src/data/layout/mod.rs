@@ -203,7 +203,9 @@ fn read_file(path: &Path, request: &Request) -> Result<Trials> {
         #[cfg(feature = "collect")]
         Layout::Collector => collector::read(path, request),
         #[cfg(not(feature = "collect"))]
-        Layout::Collector => Err(Error::unreadable(path, "this build lacks the feature `collect`")),
+        Layout::Collector => {
+            Err(crate::files::unreadable(path, "this build lacks the feature `collect`"))
+        }
         Layout::Ts => ts::read(path, request),
         Layout::Limesurvey => {
             Err(Error::input("this layout needs `kind = \"survey\"`").key("layout"))

@@ -10,8 +10,9 @@ use itertools::Itertools;
 use serde_json::value::RawValue;
 
 use super::{Rows, open_text};
+use crate::Result;
 use crate::data::limits;
-use crate::{Error, Result};
+use crate::files::unreadable;
 
 type Record = BTreeMap<String, Box<RawValue>>;
 
@@ -31,7 +32,7 @@ pub fn open(path: &Path, encoding: Option<&'static Encoding>) -> Result<Box<dyn 
         .by_ref()
         .take(1 << 20)
         .read_to_end(&mut bytes)
-        .map_err(|cause| Error::unreadable(path, cause))?
+        .map_err(|cause| unreadable(path, cause))?
         > 0
     {
         reader.used = 0;
@@ -43,8 +44,7 @@ pub fn open(path: &Path, encoding: Option<&'static Encoding>) -> Result<Box<dyn 
         _ => text.into_iter().collect(),
     };
     let records = records.map_err(|cause| {
-        Error::unreadable(path, cause)
-            .help("the file must hold a list of records, one for each row")
+        unreadable(path, cause).help("the file must hold a list of records, one for each row")
     })?;
     let names = records.iter().flat_map(Record::keys).unique().cloned().collect_vec();
     limits::COLUMNS.check(names.len()).map_err(|error| error.at(path.display()))?;

@@ -16,6 +16,7 @@ use super::limits;
 use super::number::{Decimal, Numbers};
 use super::{Column, Place, Request};
 use crate::error::excerpt;
+use crate::files::unreadable;
 use crate::{Error, Result};
 use header::Header;
 pub use header::loosely;
@@ -107,8 +108,9 @@ impl Table {
                 (r::open(path, sheet, &wanted)?, top, Decimal::Point)
             }
             [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-                return Err(Error::unreadable(path, "this is Excel's old format")
-                    .help("save it as .xlsx or .csv"));
+                return Err(
+                    unreadable(path, "this is Excel's old format").help("save it as .xlsx or .csv")
+                );
             }
             start if json::begins(start) => {
                 (json::open(path, request.encoding)?, top, Decimal::Point)
@@ -254,7 +256,7 @@ fn choose<T>(path: &Path, mut tables: Vec<(String, usize, T)>, name: Option<&str
     tables.retain(|(own, wanted, _)| name.map_or(Some(*wanted) == most, |name| name == own));
     match (tables.len(), name) {
         (1, _) => Ok(tables.remove(0).2),
-        (0, None) => Err(Error::unreadable(path, "it holds no table")),
+        (0, None) => Err(unreadable(path, "it holds no table")),
         (_, Some(name)) => {
             Err(Error::unknown("table", name, &names).at(path.display()).key("table"))
         }

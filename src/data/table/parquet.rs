@@ -9,13 +9,14 @@ use parquet::record::Field;
 use parquet::schema::types::Type;
 
 use super::{Rows, list_cell};
+use crate::Result;
 use crate::data::limits;
-use crate::{Error, Result};
+use crate::files::unreadable;
 
 pub fn open(path: &Path) -> Result<Box<dyn Rows>> {
-    let file = File::open(path).map_err(|cause| Error::unreadable(path, cause))?;
-    let size = file.metadata().map_err(|cause| Error::unreadable(path, cause))?.len();
-    let reader = SerializedFileReader::new(file).map_err(|cause| Error::unreadable(path, cause))?;
+    let file = File::open(path).map_err(|cause| unreadable(path, cause))?;
+    let size = file.metadata().map_err(|cause| unreadable(path, cause))?.len();
+    let reader = SerializedFileReader::new(file).map_err(|cause| unreadable(path, cause))?;
     let expanded = reader
         .metadata()
         .row_groups()
@@ -35,7 +36,7 @@ pub fn open(path: &Path) -> Result<Box<dyn Rows>> {
     let in_nanoseconds: Vec<bool> = fields.iter().map(|field| is_in_nanoseconds(field)).collect();
     let path = path.to_owned();
     let row = move |(line, row): (u64, parquet::errors::Result<parquet::record::Row>)| {
-        let row = row.map_err(|cause| Error::unreadable(&path, cause))?;
+        let row = row.map_err(|cause| unreadable(&path, cause))?;
         Ok((
             line,
             row.get_column_iter()

@@ -9,8 +9,9 @@ use rds2rust::{Logical, ParseConfig, RObject};
 
 use super::text::open_bytes;
 use super::{Rows, choose, list_cell, loosely};
+use crate::Result;
 use crate::data::limits;
-use crate::{Error, Result};
+use crate::files::unreadable;
 
 /// A column's name, its length, and the text in each row.
 type Column = (String, usize, Box<dyn Fn(usize) -> String>);
@@ -18,14 +19,14 @@ type Column = (String, usize, Box<dyn Fn(usize) -> String>);
 /// The object with this name, or else the one that has the wanted columns.
 pub fn open(path: &Path, name: Option<&str>, wanted: &[String]) -> Result<Box<dyn Rows>> {
     let mut bytes = Vec::new();
-    open_bytes(path)?.read_to_end(&mut bytes).map_err(|cause| Error::unreadable(path, cause))?;
+    open_bytes(path)?.read_to_end(&mut bytes).map_err(|cause| unreadable(path, cause))?;
     // After five bytes of its own, an `.rda` file is an `.rds` file that holds a list of objects.
     let serialised = if bytes.starts_with(b"RDX") { &bytes[5..] } else { &bytes };
     let config = ParseConfig::new()
         .with_max_nesting_depth(limits::NESTING.most)
         .with_max_allocation_bytes(2 * bytes.len().max(64 << 20));
     let objects = match rds2rust::read_rds_with_config(serialised, config)
-        .map_err(|cause| Error::unreadable(path, cause))?
+        .map_err(|cause| unreadable(path, cause))?
         .object
         .into_concrete()
     {

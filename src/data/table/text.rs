@@ -13,6 +13,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use super::{Header, Rows};
 use crate::data::Decimal;
 use crate::data::limits::{self, Limit};
+use crate::files::unreadable;
 use crate::{Error, Result};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
@@ -37,11 +38,11 @@ impl<R: Read> Read for Bounded<R> {
 
 /// A file's bytes, decompressed if it is gzip, bzip2 or xz.
 pub fn open_bytes(path: &Path) -> Result<Bounded<Box<dyn Read>>> {
-    let file = File::open(path).map_err(|cause| Error::unreadable(path, cause))?;
-    let size = file.metadata().map_err(|cause| Error::unreadable(path, cause))?.len();
+    let file = File::open(path).map_err(|cause| unreadable(path, cause))?;
+    let size = file.metadata().map_err(|cause| unreadable(path, cause))?.len();
     let inner: Box<dyn Read> = match size {
         ..5 => Box::new(file),
-        _ => niffler::get_reader(Box::new(file)).map_err(|cause| Error::unreadable(path, cause))?.0,
+        _ => niffler::get_reader(Box::new(file)).map_err(|cause| unreadable(path, cause))?.0,
     };
     Ok(Bounded { inner, limit: limits::expanded_bytes(size), used: 0 })
 }
@@ -49,10 +50,7 @@ pub fn open_bytes(path: &Path) -> Result<Bounded<Box<dyn Read>>> {
 /// The start of a file's decompressed content, by which its kind is told.
 pub fn first_bytes(path: &Path) -> Result<Vec<u8>> {
     let mut start = Vec::new();
-    open_bytes(path)?
-        .take(64)
-        .read_to_end(&mut start)
-        .map_err(|cause| Error::unreadable(path, cause))?;
+    open_bytes(path)?.take(64).read_to_end(&mut start).map_err(|cause| unreadable(path, cause))?;
     Ok(start)
 }
 
@@ -97,8 +95,7 @@ pub fn each_line(
     for line in 1.. {
         text.clear();
         reader.get_mut().used = 0;
-        let is_end =
-            reader.read_line(&mut text).map_err(|cause| Error::unreadable(path, cause))? == 0;
+        let is_end = reader.read_line(&mut text).map_err(|cause| unreadable(path, cause))? == 0;
         let at_line = |error: Error| error.at(format!("{}, line {line}", path.display()));
         if is_end
             || text
@@ -160,7 +157,7 @@ impl Rows for Delimited {
         let line = self.reader.position().line();
         match self.reader.read_record(record) {
             Ok(found) => Ok(found.then_some(line)),
-            Err(cause) => Err(Error::unreadable(&self.path, format!("line {line}: {cause}"))),
+            Err(cause) => Err(unreadable(&self.path, format!("line {line}: {cause}"))),
         }
     }
 }

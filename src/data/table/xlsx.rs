@@ -8,6 +8,7 @@ use csv::StringRecord;
 
 use super::{Header, Rows, choose};
 use crate::data::limits;
+use crate::files::unreadable;
 use crate::{Error, Result};
 
 /// Excel cuts a cell at this many characters.
@@ -19,7 +20,7 @@ type Sheet = Vec<(u64, StringRecord)>;
 pub fn open(path: &Path, name: Option<&str>, wanted: &[String]) -> Result<(Box<dyn Rows>, Header)> {
     check_size(path)?;
     let mut workbook: Xlsx<_> =
-        calamine::open_workbook(path).map_err(|cause| Error::unreadable(path, cause))?;
+        calamine::open_workbook(path).map_err(|cause| unreadable(path, cause))?;
     let mut sheets = Vec::new();
     for own in workbook.sheet_names() {
         let sheet = read_sheet(&mut workbook, &own)
@@ -38,11 +39,10 @@ pub fn open(path: &Path, name: Option<&str>, wanted: &[String]) -> Result<(Box<d
 }
 
 fn check_size(path: &Path) -> Result<()> {
-    let file = File::open(path).map_err(|cause| Error::unreadable(path, cause))?;
-    let limit = limits::expanded_bytes(
-        file.metadata().map_err(|cause| Error::unreadable(path, cause))?.len(),
-    );
-    let archive = zip::ZipArchive::new(file).map_err(|cause| Error::unreadable(path, cause))?;
+    let file = File::open(path).map_err(|cause| unreadable(path, cause))?;
+    let limit =
+        limits::expanded_bytes(file.metadata().map_err(|cause| unreadable(path, cause))?.len());
+    let archive = zip::ZipArchive::new(file).map_err(|cause| unreadable(path, cause))?;
     limit
         .check(archive.decompressed_size().map_or(0, |size| size as usize))
         .map_err(|error| error.at(path.display()))

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::trees::{Boosted, BoostingSettings, Columns, Forest, ForestSettings, TreeEnsemble};
 use super::{Objective, Probabilities, Problem, Split, class_shares};
 use crate::Result;
+use crate::cancel::checkpoint;
 use crate::numeric::random::{Stream, stream};
 use crate::numeric::stats::{first_best, mean};
 pub use inputs::Inputs;
@@ -222,6 +223,7 @@ enum Combiner {
 impl Stack {
     /// The probabilities for each row of the inputs.
     pub fn predict(&self, inputs: &Inputs) -> Probabilities {
+        checkpoint();
         let features = || inputs.design(&self.medians);
         let among_present = match &self.rule {
             Combiner::Weights(weights) => return linear::combine(inputs, weights),

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::bins::Bins;
 use super::histogram::{BestSplit, Histogram};
 use super::{Columns, TreeEnsemble};
+use crate::cancel::checkpoint;
 use crate::learn::{Probabilities, class_shares};
 use crate::numeric::random::{Stream, below};
 use crate::numeric::simd::{self, Floats, LANES, Lanes, exp2};
@@ -199,6 +200,7 @@ impl<'a, S: Simd> Grower<'a, S> {
         let mut totals = vec![Floats::splat(simd, 0.0); labels.len()];
         let mut round = vec![Tree::default(); scores.len()];
         for _ in 0..rounds {
+            checkpoint();
             totals.fill(Floats::splat(simd, f32::from(is_binary)));
             for (odds, scores) in izip!(&mut odds, &scores) {
                 for (odds, score, total) in izip!(odds, scores, &mut totals) {

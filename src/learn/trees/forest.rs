@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::gini::{Cut, Draw, Draws, Packing, sortable};
 use super::{Columns, TreeEnsemble, between};
+use crate::cancel::checkpoint;
 use crate::learn::Probabilities;
 use crate::numeric::random::{Stream, below};
 use crate::numeric::simd;
@@ -70,6 +71,7 @@ impl TreeEnsemble for Forest {
     ) {
         let mut grower = Grower::new(settings, train, labels, rng);
         for _ in 0..trees {
+            checkpoint();
             dispatch!(simd::level(), simd => grower.grow(simd));
             visit(&grower.tree);
         }

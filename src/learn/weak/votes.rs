@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use serde::{Deserialize, Serialize};
 
+use crate::cancel::checkpoint;
 use crate::learn::{Calibration, Objective, Problem, Split};
 use crate::metric::{Matrix, Shape};
 use crate::numeric::simd::{LANES, Lanes};
@@ -75,6 +76,7 @@ impl Votes {
         votes.par_chunks_mut(BAND * per_row).enumerate().for_each_init(
             &voter,
             |voter, (band, votes)| {
+                checkpoint();
                 let rows = band * BAND..band * BAND + votes.len() / per_row;
                 let distances = matrix.rows(rows.clone());
                 for ((row, distances), votes) in
@@ -131,6 +133,7 @@ impl Votes {
         objective: Objective,
     ) -> Vec<f64> {
         let of_split = |split: &Split| {
+            checkpoint();
             let mut sums = vec![0.0; self.grid];
             let mut probabilities = vec![0.0; self.classes];
             for &position in &split.held {

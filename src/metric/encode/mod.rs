@@ -10,6 +10,7 @@ use ndarray::{Array1, Array2, Array3, ArrayView1, ArrayView2, ArrayView3, Axis, 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::cancel::checkpoint;
 use crate::curve::{Frame, Observations};
 use crate::numeric::stats::{extremes, mean, median};
 use crate::{Error, Result};
@@ -231,6 +232,7 @@ pub fn each<'a>(
     let rows =
         all.as_slice_mut().expect("the layout is standard").par_chunks_mut(first.len()).enumerate();
     rows.for_each(|(row, values)| {
+        checkpoint();
         let own = (row > 0).then(|| encode(row));
         values
             .iter_mut()

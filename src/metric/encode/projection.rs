@@ -4,6 +4,7 @@ use fearless_simd::dispatch;
 use itertools::Itertools;
 use ndarray::{ArrayView2, ArrayView3, Axis};
 
+use crate::cancel::checkpoint;
 use crate::numeric::random::{normal, stream};
 use crate::numeric::simd;
 use crate::numeric::stats::{add_scaled, dot};
@@ -72,6 +73,7 @@ fn leading_direction(rows: &[Vec<f64>]) -> Option<Vec<f64>> {
     let mut rng = stream(&"directions");
     let mut direction = rows[0].iter().map(|_| normal(&mut rng)).collect_vec();
     for iteration in 0..MOST_ITERATIONS {
+        checkpoint();
         let mut next = vec![0.0; direction.len()];
         for row in rows {
             add_scaled(&mut next, row, dot(row, &direction));

@@ -4,6 +4,7 @@ use ndarray::{ArrayView2, s};
 use rayon::prelude::*;
 
 use super::Points;
+use crate::cancel::checkpoint;
 use crate::numeric::stats::{mean, median};
 
 /// Brings features of any unit to one scale, on which an outlier counts for little more than any
@@ -29,6 +30,7 @@ impl Standardiser {
 
     pub fn apply(&self, points: &mut Points) {
         for mut features in points.rows_mut() {
+            checkpoint();
             for (value, (centre, factor)) in features.iter_mut().zip(&self.0) {
                 let score = (*value - centre) * factor;
                 *value = score / (1.0 + score * score / (Self::BOUND * Self::BOUND)).sqrt();

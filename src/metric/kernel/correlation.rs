@@ -10,6 +10,7 @@ use fearless_simd::{Simd, prelude::*};
 
 use super::lockstep::{SQUARE, add_terms};
 use super::{Tile, width};
+use crate::cancel::checkpoint;
 use crate::metric::block::Block;
 use crate::numeric::simd::{Floats, Lanes};
 
@@ -54,6 +55,7 @@ pub fn tile<S: Simd, const WIDTH: usize>(simd: S, queries: &Block, targets: &Blo
     let mut others = Vec::new();
     let mut tile = Tile::default();
     for index in 0..points {
+        checkpoint();
         centred_row::<S, WIDTH>(simd, queries, &queries.prepared, index, &mut own);
         centred_row::<S, WIDTH>(simd, targets, &targets.prepared, index, &mut others);
         add_terms::<S, SQUARE>(simd, &own, &others, &mut tile);

@@ -21,6 +21,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::block::Block;
+use crate::cancel::checkpoint;
 use crate::numeric::simd::{Floats, LANES, Lanes};
 
 /// For each of a block's queries, its distance to each of a block's targets.
@@ -127,6 +128,7 @@ impl Kernel {
 
     /// Works out what the kernel needs to know of each sequence by itself.
     pub fn prepare(self, level: Level, block: Block) -> Block {
+        checkpoint();
         let prepared = match self {
             Self::Correlation => with_width!(level, block.width, correlation::prepare(&block)),
             Self::Frechet => dispatch!(level, _ => frechet::prepare(&block)),
@@ -143,11 +145,10 @@ impl Kernel {
         let mut scratch = Scratch::default();
         let by_query = |distances: &mut dyn FnMut(&[f32], usize) -> Lanes| {
             let mut tile = Tile::default();
-            queries
-                .sequences
-                .iter()
-                .enumerate()
-                .for_each(|(lane, query)| tile[lane] = distances(query, lane));
+            for (lane, query) in queries.sequences.iter().enumerate() {
+                checkpoint();
+                tile[lane] = distances(query, lane);
+            }
             tile
         };
         let tile = |targets: &Block| match self {
@@ -188,7 +189,7 @@ impl Kernel {
                 with_width!(level, width, hausdorff::distance(query, targets))
             }),
         };
-        let mut tiles: Vec<Tile> = targets.iter().map(tile).collect();
+        let mut tiles: Vec<Tile> = targets.iter().inspect(|_| checkpoint()).map(tile).collect();
         if self == Self::Frechet {
             frechet::refine(level, queries, targets, &mut tiles);
         }

@@ -13,6 +13,7 @@ use flate2::CrcWriter;
 use serde::Serialize;
 
 use crate::dataset::DatasetSettings;
+use crate::files::unwritable;
 use crate::report::{self, Table, file_name};
 use crate::spec::Plan;
 use crate::work::Work;
@@ -70,7 +71,7 @@ impl<'a> Output<'a> {
     /// Refuses at once a folder in which a file of the user's is known to be in the way.
     pub fn open(folder: &Path, command: Command, plan: &'a Plan) -> Result<Self> {
         require_writable(folder, "--out")?;
-        let staging = Staging::new(folder).map_err(|cause| Error::unwritable(folder, cause))?;
+        let staging = Staging::new(folder).map_err(|cause| unwritable(folder, cause))?;
         let output =
             Self { folder: folder.to_owned(), command, plan, staging, written: Mutex::default() };
         let record = record::read(folder, plan);
@@ -109,7 +110,7 @@ impl<'a> Output<'a> {
             file.flush()?;
             Ok(file.get_ref().crc().sum())
         };
-        let crc32 = write().map_err(|cause| Error::unwritable(&self.folder.join(path), cause))?;
+        let crc32 = write().map_err(|cause| unwritable(&self.folder.join(path), cause))?;
         let mut written = self.written.lock().expect("inserting does not panic");
         written.insert(path.to_owned(), Entry { command: self.command, crc32 });
         Ok(())
@@ -159,8 +160,8 @@ impl<'a> Output<'a> {
 
         record.extend(new);
         self.json(RECORD, &record)?;
-        self.json(LEDGER, &work.ledger())?;
-        self.staging.commit(&old).map_err(|cause| Error::unwritable(&self.folder, cause))
+        self.json(LEDGER, &work.context.ledger())?;
+        self.staging.commit(&old).map_err(|cause| unwritable(&self.folder, cause))
     }
 
     /// A folder holds one run, but the exports of any number of datasets.
@@ -195,7 +196,7 @@ impl<'a> Output<'a> {
                     fs::rename(&staged, staged.with_file_name(name))
                 }
             };
-            done.map_err(|cause| Error::unwritable(&self.folder.join(file), cause))?;
+            done.map_err(|cause| unwritable(&self.folder.join(file), cause))?;
         }
         Ok(new)
     }

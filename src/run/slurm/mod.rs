@@ -14,7 +14,8 @@ use itertools::Itertools;
 pub use profile::Profile;
 
 use super::{Job, Purpose, estimate};
-use crate::cache::{Key, Section};
+use crate::disk_cache::versioned_name;
+use crate::files::unwritable;
 use crate::spec::Plan;
 use crate::work::Work;
 use crate::{Error, Result};
@@ -39,12 +40,9 @@ pub enum Mode {
 /// for the user.
 pub fn run(spec: &Path, out: &Path, profile: &Profile, mode: Mode, work: &Work) -> Result<String> {
     let cache = work
-        .cache
-        .folder()
+        .cache_folder()
         .ok_or_else(|| Error::input("--slurm needs a --cache that all nodes share"))?;
-    let folder = cache
-        .join("slurm")
-        .join(&Key::new(Section::Ensembles, &script::absolute(out)?).to_string()[..16]);
+    let folder = cache.join("slurm").join(&versioned_name(&script::absolute(out)?)[..16]);
     let earlier = Submission::load(&folder)
         .ok()
         .filter(|earlier| mode != Mode::DryRun && !earlier.jobs.is_empty());
@@ -94,11 +92,11 @@ fn prepare(
     let mut fingerprints = Vec::new();
     for (dataset, own) in jobs.iter().map(Job::tasks).enumerate() {
         tasks.extend(
-            own.missing(profile.task_seconds(), work)
+            own.missing(profile.task_seconds(), &work.context)
                 .into_iter()
                 .map(|(task, seconds)| (dataset, task, seconds)),
         );
-        fingerprints.push(own.fingerprint().to_string());
+        fingerprints.push(versioned_name(&own.fingerprint()));
     }
     let node = rayon::ThreadPoolBuilder::new()
         .num_threads(profile.cpus())
@@ -123,11 +121,11 @@ fn show(scripts: &[Script]) -> Result<String> {
 fn submit(mut submission: Submission, scripts: &[Script]) -> Result<Submission> {
     if submission.folder.exists() {
         fs::remove_dir_all(&submission.folder)
-            .map_err(|cause| Error::unwritable(&submission.folder, cause))?;
+            .map_err(|cause| unwritable(&submission.folder, cause))?;
     }
     submission.save()?;
     let submitted = scripts.iter().try_for_each(|Script { file, text, options }| {
-        fs::write(file, text).map_err(|cause| Error::unwritable(file, cause))?;
+        fs::write(file, text).map_err(|cause| unwritable(file, cause))?;
         let dependency = submission.jobs.last().map(|job| format!("--dependency=afterok:{job}"));
         let job = cluster::submit(
             &options
@@ -192,13 +190,13 @@ pub fn execute(
             work,
         )?;
         let own = Some(job.tasks())
-            .filter(|own| own.fingerprint().to_string() == submission.fingerprints[dataset])
+            .filter(|own| versioned_name(&own.fingerprint()) == submission.fingerprints[dataset])
             .ok_or_else(changed)?;
-        tasks.into_iter().try_for_each(|task| own.execute(task, work))?;
+        tasks.into_iter().try_for_each(|task| own.execute(task, &work.context))?;
     }
     if stage == TABLES {
         super::run(&plan, out, work)?;
     }
     let done = submission.file(stage, pack, "done");
-    fs::write(&done, "").map_err(|cause| Error::unwritable(&done, cause))
+    fs::write(&done, "").map_err(|cause| unwritable(&done, cause))
 }

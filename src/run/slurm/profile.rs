@@ -5,7 +5,8 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use crate::{Error, Result, data};
+use crate::files::unreadable;
+use crate::{Result, data};
 
 /// Each setting is an option of `run --slurm`, and a key of a profile file.
 #[derive(Debug, Clone, Default, Deserialize, clap::Args)]
@@ -38,8 +39,8 @@ pub struct Profile {
 impl Profile {
     /// Takes what is not set from a TOML file.
     pub fn or_from(self, file: &Path) -> Result<Self> {
-        let other: Self = toml::from_str(&data::read_text(file)?)
-            .map_err(|cause| Error::unreadable(file, cause))?;
+        let other: Self =
+            toml::from_str(&data::read_text(file)?).map_err(|cause| unreadable(file, cause))?;
         Ok(Self {
             partition: self.partition.or(other.partition),
             account: self.account.or(other.account),

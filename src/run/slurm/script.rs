@@ -4,6 +4,7 @@ use std::path::{self, Path, PathBuf};
 
 use super::Profile;
 use super::submission::Submission;
+use crate::files::unreadable;
 use crate::work::Work;
 use crate::{Error, Result};
 
@@ -16,11 +17,8 @@ pub struct Script {
 }
 
 pub fn absolute(path: &Path) -> Result<String> {
-    let whole = path::absolute(path).map_err(|cause| Error::unreadable(path, cause))?;
-    whole
-        .into_os_string()
-        .into_string()
-        .map_err(|_| Error::unreadable(path, "its name is no Unicode"))
+    let whole = path::absolute(path).map_err(|cause| unreadable(path, cause))?;
+    whole.into_os_string().into_string().map_err(|_| unreadable(path, "its name is no Unicode"))
 }
 
 pub fn quoted(words: &[String]) -> Result<String> {
@@ -45,7 +43,7 @@ pub fn all(
     ];
     for (option, folder) in [
         ("out", Some(out)),
-        ("cache", work.cache.folder()),
+        ("cache", work.cache_folder()),
         ("data-dir", work.data_folder.as_deref()),
     ] {
         words

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use crate::Result;
 use crate::evaluate::Task;
-use crate::{Error, Result};
+use crate::files::{unreadable, unwritable};
 
 const FILE: &str = "submission.json";
 /// The last stage, which is a plain run on the filled cache.
@@ -55,18 +56,18 @@ impl Submission {
 
     pub fn load(folder: &Path) -> Result<Self> {
         let file = folder.join(FILE);
-        let text = fs::read(&file).map_err(|cause| Error::unreadable(&file, cause))?;
+        let text = fs::read(&file).map_err(|cause| unreadable(&file, cause))?;
         Ok(Self {
             folder: folder.to_owned(),
-            ..serde_json::from_slice(&text).map_err(|cause| Error::unreadable(&file, cause))?
+            ..serde_json::from_slice(&text).map_err(|cause| unreadable(&file, cause))?
         })
     }
 
     /// Replaces the file in one step, as tasks may be reading it.
     pub fn save(&self) -> Result<()> {
         let save = |file: &mut fs::File| file.write_all(&serde_json::to_vec(self)?);
-        crate::cache::replace(&self.folder.join(FILE), save)
-            .map_err(|cause| Error::unwritable(&self.folder, cause))
+        crate::files::replace(&self.folder.join(FILE), save)
+            .map_err(|cause| unwritable(&self.folder, cause))
     }
 
     /// A file of one pack: its `log`, or the `done` that it leaves.

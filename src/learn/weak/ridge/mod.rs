@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::votes::Votes;
 use super::{Setting, sample_distances};
+use crate::cancel::checkpoint;
 use crate::learn::{Problem, class_shares};
 use crate::metric::Matrix;
 use crate::numeric::linear::Cholesky;
@@ -56,6 +57,7 @@ impl RidgeKernel {
 fn upper_triangle<F: Fn(usize) -> f64>(rows: &[usize], of_row: impl Fn(usize) -> F) -> Array2<f64> {
     let mut square = Array2::zeros((rows.len(), rows.len()));
     for (at, values) in square.rows_mut().into_iter().enumerate() {
+        checkpoint();
         let value_of = of_row(rows[at]);
         let values = values.into_slice().expect("rows are contiguous");
         values[at..]

@@ -10,6 +10,7 @@ use fearless_simd::{Level, dispatch};
 use itertools::{Itertools, izip};
 
 use super::{Scratch, Tile, with_width};
+use crate::cancel::checkpoint;
 use crate::metric::block::Block;
 use crate::numeric::simd::{LANES, Lanes};
 use free_space::Query;
@@ -56,6 +57,7 @@ pub fn refine(level: Level, queries: &Block, targets: &[Block], tiles: &mut [Til
         let query = Query { points, segments: &segments };
         let mut open = Vec::new();
         for (block, targets) in targets.iter().enumerate() {
+            checkpoint();
             let lows =
                 with_width!(level, width, free_space::lower_bound(query, targets, &mut scratch));
             let bounds = izip!(0..targets.sequences.len(), lows.0, tiles[block][row].0);
@@ -64,6 +66,7 @@ pub fn refine(level: Level, queries: &Block, targets: &[Block], tiles: &mut [Til
         for stage in STAGES {
             open.retain(Search::is_open);
             for searches in open.chunks_mut(LANES) {
+                checkpoint();
                 let sequences = searches.iter().map(|s| targets[s.block].sequences[s.lane].clone());
                 let mut gathered = Block::new(sequences.collect(), width);
                 gathered.prepared = dispatch!(level, _ => prepare(&gathered));

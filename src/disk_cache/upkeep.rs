@@ -5,8 +5,9 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::{Cache, DRAFT_PREFIX, Key, Section};
-use crate::{Error, Result};
+use super::{DiskCache, is_entry_name, subfolders};
+use crate::Result;
+use crate::files::{DRAFT_PREFIX, unwritable};
 
 /// A draft this old was left by a run that died.
 const DEAD_DRAFT: Duration = Duration::from_secs(3600);
@@ -20,7 +21,7 @@ pub struct Usage {
     pub bytes: u64,
 }
 
-/// What [`Cache::prune`] removes.
+/// What [`DiskCache::prune`] removes.
 #[derive(Debug, Clone, Copy)]
 pub struct Prune {
     /// Entries that were not used for this long.
@@ -35,16 +36,16 @@ struct Entry {
     unused_for: Duration,
 }
 
-impl Cache {
-    /// What one section holds.
-    pub fn usage(&self, section: Section) -> Usage {
-        let entries = self.entries(section);
+impl DiskCache {
+    /// What one subfolder holds.
+    pub fn usage(&self, subfolder: &str) -> Usage {
+        let entries = self.entries(subfolder);
         Usage { entries: entries.len(), bytes: entries.iter().map(|entry| entry.bytes).sum() }
     }
 
     /// Removes entries and tells how much went. Files that are not the cache's own stay.
     pub fn prune(&self, rule: Prune) -> Result<Usage> {
-        let mut entries: Vec<Entry> = Section::ALL.iter().flat_map(|&s| self.entries(s)).collect();
+        let mut entries: Vec<Entry> = subfolders().flat_map(|name| self.entries(name)).collect();
         entries.sort_by_key(|entry| entry.unused_for);
         let mut newer_bytes = 0;
         let mut removed = Usage::default();
@@ -56,7 +57,7 @@ impl Cache {
             if let Err(cause) = fs::remove_file(&entry.path)
                 && cause.kind() != ErrorKind::NotFound
             {
-                return Err(Error::unwritable(&entry.path, cause));
+                return Err(unwritable(&entry.path, cause));
             }
             removed.entries += 1;
             removed.bytes += entry.bytes;
@@ -64,15 +65,15 @@ impl Cache {
         Ok(removed)
     }
 
-    fn entries(&self, section: Section) -> Vec<Entry> {
-        let files = self.folder().and_then(|folder| fs::read_dir(folder.join(section.name())).ok());
+    fn entries(&self, subfolder: &str) -> Vec<Entry> {
+        let files = fs::read_dir(self.folder().join(subfolder));
         let entry = |file: fs::DirEntry| {
             let name = file.file_name().into_string().ok()?;
             let metadata = file.metadata().ok()?;
             let unused_for = metadata.modified().ok()?.elapsed().unwrap_or_default();
             let is_dead_draft = name.starts_with(DRAFT_PREFIX) && unused_for > DEAD_DRAFT;
             let entry = Entry { path: file.path(), bytes: metadata.len(), unused_for };
-            (Key::is_name(&name) || is_dead_draft).then_some(entry)
+            (is_entry_name(&name) || is_dead_draft).then_some(entry)
         };
         files.into_iter().flatten().flatten().filter_map(entry).collect()
     }
