@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ensembles::Ensembles;
 use super::{
-    Candidate, Design, EnsembleModel, Protocol, SELECTED, SELECTED_ALONE, Study, replace_lone, weak,
+    Candidate, EnsembleModel, Protocol, SELECTED, SELECTED_ALONE, Study, replace_lone, weak,
 };
 use crate::context::Context;
 use crate::curve::{Frame, Observations};
@@ -47,24 +47,24 @@ impl Study<'_> {
     /// Tunes and selects as each outer fold does, but on all training rows. `id` names the ensemble to keep.
     pub fn fit(self, id: &str, context: &Context) -> Result<Classifier> {
         let problem = &self.design.whole;
-        let alone = self.experiment.alone();
+        let alone = self.experiment.without_optional();
         let ids = self.experiment.ensembles.iter().map(|ensemble| &*ensemble.id);
         let named = ids.clone().position(|known| known == id);
-        let known =
-            ids.chain([SELECTED]).chain(alone.as_ref().map(|_| SELECTED_ALONE)).collect_vec();
+        let known = ids
+            .chain([SELECTED])
+            .chain(self.experiment.has_alone.then_some(SELECTED_ALONE))
+            .collect_vec();
         if !known.contains(&id) {
             return Err(Error::unknown("ensemble", id, &known));
         }
-        let design = Design::of_one(problem.clone(), self.design.grouping.clone());
-        let study = Study { design: &design, ..self };
-        let candidates = weak::tune(study, &[Protocol::Nested], context)?.remove(0);
+        let context = &context.keeping_matrices();
+        let candidates = weak::tune(self, &[Protocol::Nested], context)?.remove(0);
         let fit =
-            |experiment| Study { experiment, ..study }.fit_ensemble(named, &candidates, context);
+            |experiment| Study { experiment, ..self }.fit_ensemble(named, &candidates, context);
         let usual = fit(alone.as_ref().unwrap_or(self.experiment))?;
-        let has_optional =
-            alone.is_some() && self.experiment.metrics.iter().any(SemiMetric::needs_participants);
+
         let within_participant =
-            (has_optional && id != SELECTED_ALONE).then(|| fit(self.experiment)).transpose()?;
+            (alone.is_some() && id != SELECTED_ALONE).then(|| fit(self.experiment)).transpose()?;
         let metrics =
             usual.metrics.iter().chain(within_participant.iter().flat_map(|own| &own.metrics));
         Ok(Classifier {
@@ -89,9 +89,9 @@ impl Study<'_> {
         let data = self.observations;
         let problem = &self.design.whole;
         let ensembles = Ensembles::new(self, Protocol::Nested, candidates, context)?;
-        let choices = ensembles.select(&[])?;
-        let chosen = named.unwrap_or(choices[0].selected);
-        let members = &choices[0].selections[chosen].best().members;
+        let chosen = ensembles.select(&[])?;
+        let ensemble = named.unwrap_or(chosen.choices[0].selected);
+        let members = &chosen.choices[0].selections[ensemble].best().members;
         let used =
             members.iter().map(|&member| experiment.weak[member].metric).unique().collect_vec();
         let matrices = self.matrices();
@@ -117,8 +117,8 @@ impl Study<'_> {
             Ok((weak.id.clone(), position, rule))
         };
         Ok(Fitted {
-            ensemble: experiment.ensembles[chosen].clone(),
-            stack: ensembles.stack(&choices, chosen, 0)?,
+            ensemble: experiment.ensembles[ensemble].clone(),
+            stack: ensembles.stack(&chosen, ensemble, 0)?,
             members: members.iter().map(fit).collect::<Result<_>>()?,
             metrics: used.iter().map(|&metric| experiment.metrics[metric].clone()).collect(),
         })

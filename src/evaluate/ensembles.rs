@@ -36,13 +36,19 @@ struct Attempt<'a> {
     problem: usize,
 }
 
-impl<'a> Attempt<'a> {
-    fn chosen(choices: &'a [Choice], ensemble: usize, problem: usize) -> Self {
-        Self {
-            ensemble,
-            members: &Choice::of(choices, problem).selections[ensemble].best().members,
-            problem,
-        }
+/// The members of every ensemble, and the ensembles as tuned with them.
+pub struct Chosen {
+    pub choices: Vec<Choice>,
+    /// For each choice, each ensemble, and each of the choice's problems.
+    tuned: Vec<Vec<Vec<TunedStack>>>,
+}
+
+impl Chosen {
+    fn of(&self, ensemble: usize, problem: usize) -> (Attempt<'_>, &TunedStack) {
+        let choices = self.choices.len();
+        let members = &Choice::of(&self.choices, problem).selections[ensemble].best().members;
+        let tuned = &self.tuned[problem % choices][ensemble][problem / choices];
+        (Attempt { ensemble, members, problem }, tuned)
     }
 }
 
@@ -65,7 +71,7 @@ impl<'a> Ensembles<'a> {
     }
 
     /// Screens and selects. Only the paper's protocol looks at `outer_accuracies`.
-    pub fn select(&self, outer_accuracies: &[f64]) -> Result<Vec<Choice>> {
+    pub fn select(&self, outer_accuracies: &[f64]) -> Result<Chosen> {
         let ensembles = &self.study.experiment.ensembles;
         let count = self.study.design.problems.len();
         let screened: Vec<(Range<usize>, Vec<usize>)> = match self.protocol {
@@ -86,57 +92,56 @@ impl<'a> Ensembles<'a> {
             "ensembles"
         };
         self.context.progress.begin(stage, steps.sum());
-        screened
-            .into_par_iter()
-            .with_max_len(1)
-            .map(|(problems, ranked)| self.choose(problems, ranked))
-            .collect()
+        let choose = |(problems, ranked)| self.choose(problems, ranked);
+        let (choices, tuned) =
+            screened.into_par_iter().with_max_len(1).map(choose).collect::<Result<_>>()?;
+        Ok(Chosen { choices, tuned })
     }
 
     /// Selects among the `ranked` weak learners, on the mean inner score of some problems.
-    fn choose(&self, problems: Range<usize>, ranked: Vec<usize>) -> Result<Choice> {
+    fn choose(
+        &self,
+        problems: Range<usize>,
+        ranked: Vec<usize>,
+    ) -> Result<(Choice, Vec<Vec<TunedStack>>)> {
         let ensembles = &self.study.experiment.ensembles;
-        Choice::choose(self.protocol, ensembles, ranked, |ensemble, members| {
-            let score = |problem| {
-                let tuning = self.tune(Attempt { ensemble, members, problem })?;
+        Choice::make(self.protocol, ensembles, ranked, |ensemble, members| {
+            let tune = |problem| {
+                let tuned = self.tune(Attempt { ensemble, members, problem })?;
                 self.context.progress.advance(cost(&ensembles[ensemble]));
-                Ok(tuning.score)
+                Ok(tuned)
             };
-            let scores: Vec<f64> = problems
+            let tuned: Vec<TunedStack> = problems
                 .clone()
                 .into_par_iter()
                 .with_max_len(1)
-                .map(score)
+                .map(tune)
                 .collect::<Result<_>>()?;
-            Ok(mean(scores).expect("a choice has problems"))
+            let score = mean(tuned.iter().map(|tuned| tuned.score)).expect("a choice has problems");
+            Ok((score, tuned))
         })
     }
 
     /// Puts all that one problem needs under `nested` into the cache.
     pub fn prepare(&self, problem: usize) -> Result<()> {
-        let choice = self.choose(problem..problem + 1, self.screen(problem))?;
-        let mut chosen = choice.selections.iter().enumerate();
-        chosen.try_for_each(|(ensemble, selection)| {
-            self.held_out(Attempt { ensemble, members: &selection.best().members, problem })
-                .map(drop)
-        })
+        let (choice, tuned) = self.choose(problem..problem + 1, self.screen(problem))?;
+        for (ensemble, (selection, tuned)) in choice.selections.iter().zip(tuned).enumerate() {
+            let members = &selection.best().members;
+            self.held_out((Attempt { ensemble, members, problem }, &tuned[0]))?;
+        }
+        Ok(())
     }
 
-    fn held_out(&self, attempt: Attempt) -> Result<HeldOut> {
-        self.context.cache.remember(self.key("predict", attempt), || {
-            let tuning = self.tune(attempt)?;
-            let test = self.inputs(attempt, &self.problem(attempt).test, |tuned| &tuned.test);
-            Ok(HeldOut {
-                test: self.fit_tuned(attempt, &tuning)?.predict(&test),
-                inner: tuning.inner,
-            })
-        })
+    fn held_out(&self, (attempt, tuned): (Attempt, &TunedStack)) -> Result<HeldOut> {
+        let test = self.context.cache.remember(self.key("predict", attempt), || {
+            Ok(self.fit(attempt, tuned)?.predict(&self.test(attempt)))
+        })?;
+        Ok(HeldOut { test, inner: tuned.inner.clone() })
     }
 
     /// For each ensemble and problem, its predictions.
-    pub fn predict(&self, choices: &[Choice]) -> Result<Vec<Vec<HeldOut>>> {
-        let predict =
-            |ensemble, problem| self.held_out(Attempt::chosen(choices, ensemble, problem));
+    pub fn predict(&self, chosen: &Chosen) -> Result<Vec<Vec<HeldOut>>> {
+        let predict = |ensemble, problem| self.held_out(chosen.of(ensemble, problem));
         let problems = (0..self.study.design.problems.len()).into_par_iter().with_max_len(1);
         let ensembles = (0..self.study.experiment.ensembles.len()).into_par_iter().with_max_len(1);
         ensembles
@@ -145,12 +150,13 @@ impl<'a> Ensembles<'a> {
     }
 
     /// One ensemble, with the members that were chosen, fitted in one problem.
-    pub fn stack(&self, choices: &[Choice], ensemble: usize, problem: usize) -> Result<Stack> {
-        self.fit(Attempt::chosen(choices, ensemble, problem))
+    pub fn stack(&self, chosen: &Chosen, ensemble: usize, problem: usize) -> Result<Stack> {
+        let (attempt, tuned) = chosen.of(ensemble, problem);
+        self.fit(attempt, tuned)
     }
 
     /// Looks inside the finished models. Only this reads the test rows' `labels`.
-    pub fn insight(&self, choices: &[Choice], labels: &Labels) -> Result<Insight> {
+    pub fn insight(&self, chosen: &Chosen, labels: &Labels) -> Result<Insight> {
         let experiment = self.study.experiment;
         let problems = &self.study.design.problems;
         let tuning = self
@@ -161,23 +167,16 @@ impl<'a> Ensembles<'a> {
             .ensembles
             .iter()
             .positions(|ensemble| matches!(ensemble.learner, SuperLearner::Linear { .. }));
+        let weights = |(ensemble, problem)| {
+            let (attempt, tuned) = chosen.of(ensemble, problem);
+            let fit = || Ok(self.fit(attempt, tuned)?.weights().unwrap_or_default().to_vec());
+            Ok((ensemble, problem, self.context.cache.remember(self.key("weights", attempt), fit)?))
+        };
         let weights =
-            linear.cartesian_product(0..problems.len()).collect_vec().into_par_iter().map(
-                |(ensemble, problem)| {
-                    let attempt = Attempt::chosen(choices, ensemble, problem);
-                    let weights = || Ok(self.fit(attempt)?.weights().unwrap_or_default().to_vec());
-                    Ok((
-                        ensemble,
-                        problem,
-                        self.context.cache.remember(self.key("weights", attempt), weights)?,
-                    ))
-                },
-            );
+            linear.cartesian_product(0..problems.len()).collect_vec().into_par_iter().map(weights);
         let losses = (0..problems.len()).into_par_iter().map(|problem| {
-            self.losses(
-                Attempt::chosen(choices, Choice::of(choices, problem).selected, problem),
-                labels,
-            )
+            let selected = Choice::of(&chosen.choices, problem).selected;
+            self.losses(chosen.of(selected, problem), labels)
         });
         let mut counts = vec![0; labels.classes.len()];
         problems
@@ -193,7 +192,11 @@ impl<'a> Ensembles<'a> {
         })
     }
 
-    fn losses(&self, attempt: Attempt, labels: &Labels) -> Result<Vec<Losses>> {
+    fn losses(
+        &self,
+        (attempt, tuned): (Attempt, &TunedStack),
+        labels: &Labels,
+    ) -> Result<Vec<Losses>> {
         let experiment = self.study.experiment;
         let problem = self.problem(attempt);
         let members = attempt.members.iter().enumerate().flat_map(|(at, &member)| {
@@ -216,9 +219,9 @@ impl<'a> Ensembles<'a> {
         self.context.cache.remember(
             Key::new(Section::Ensembles, &(self.key("importance", attempt), &groups, &truth)),
             || {
-                let inputs = self.inputs(attempt, &problem.test, |tuned| &tuned.test);
+                let inputs = self.test(attempt);
                 Ok(importance::losses(
-                    &self.fit(attempt)?,
+                    &self.fit(attempt, tuned)?,
                     &inputs,
                     &truth,
                     groups.clone(),
@@ -250,12 +253,8 @@ impl<'a> Ensembles<'a> {
         })
     }
 
-    fn fit(&self, attempt: Attempt) -> Result<Stack> {
-        self.fit_tuned(attempt, &self.tune(attempt)?)
-    }
-
-    fn fit_tuned(&self, attempt: Attempt, tuning: &TunedStack) -> Result<Stack> {
-        let (stack, trees) = tuning.fit(&self.training(attempt), self.problem(attempt))?;
+    fn fit(&self, attempt: Attempt, tuned: &TunedStack) -> Result<Stack> {
+        let (stack, trees) = tuned.fit(&self.training(attempt), self.problem(attempt))?;
         self.context.record(|ledger| ledger.trees_fitted += trees);
         Ok(stack)
     }
@@ -266,6 +265,10 @@ impl<'a> Ensembles<'a> {
 
     fn training(&self, attempt: Attempt) -> Inputs {
         self.inputs(attempt, &self.problem(attempt).train, |tuned| &tuned.inner)
+    }
+
+    fn test(&self, attempt: Attempt) -> Inputs {
+        self.inputs(attempt, &self.problem(attempt).test, |tuned| &tuned.test)
     }
 
     fn inputs(

@@ -18,20 +18,20 @@ pub struct Experiment {
     pub weak: Vec<WeakModel>,
     /// The ensembles and the measures-only models.
     pub ensembles: Vec<EnsembleModel>,
-    /// Whether the ensembles are also fitted [alone](Self::alone).
+    /// Whether members that look at a participant's other trials are optional, so that there is
+    /// a model `selected-alone`.
     pub has_alone: bool,
 }
 
 impl Experiment {
-    /// The same ensembles without the members that look at a participant's other trials.
-    pub fn alone(&self) -> Option<Self> {
-        let mut alone = Self { has_alone: false, ..self.clone() };
-        for ensemble in &mut alone.ensembles {
-            ensemble
-                .pool
-                .retain(|&weak| !self.metrics[self.weak[weak].metric].needs_participants());
-        }
-        self.has_alone.then_some(alone)
+    /// The same ensembles without their optional members, if there are any.
+    pub fn without_optional(&self) -> Option<Self> {
+        let has_optional =
+            self.has_alone && self.metrics.iter().any(SemiMetric::needs_participants);
+        let is_alone = |&weak: &usize| !self.metrics[self.weak[weak].metric].needs_participants();
+        let mut alone = has_optional.then(|| Self { has_alone: false, ..self.clone() })?;
+        alone.ensembles.iter_mut().for_each(|ensemble| ensemble.pool.retain(is_alone));
+        Some(alone)
     }
 }
 

@@ -41,7 +41,7 @@ pub use permutation::{Permutations, Shuffling};
 use predictions::{HeldOut, Predictions, replace_lone};
 pub use prevalence::{Interval, Rates, Share};
 pub use protocol::{Choice, Protocol};
-pub use scores::{Score, Scorer, Scores};
+pub use scores::{ByScore, Score, Scorer, Scores};
 pub(crate) use tasks::{Task, Tasks};
 pub use uncertainty::{UNCERTAINTY, Uncertainty};
 pub use weak::Candidate;
@@ -201,23 +201,30 @@ impl<'a> Study<'a> {
         context.timed("scores", || models.par_extend(weak));
 
         let accuracies = models[1..].iter().map(|model| model.scores.accuracy()).collect_vec();
-        let predict = |experiment: &Experiment| {
-            let ensembles =
-                Ensembles::new(Study { experiment, ..self }, protocol, &candidates, context)?;
-            context.timed("ensembles", || Predictions::of(&ensembles, &accuracies))
+        let predict = |ensembles: &Ensembles| -> Result<_> {
+            context.timed("ensembles", || {
+                let chosen = ensembles.select(&accuracies)?;
+                Ok((Predictions::of(ensembles, &chosen)?, chosen))
+            })
         };
-        let mut predictions = predict(self.experiment)?;
-        let alone = self.experiment.alone().as_ref().map(predict).transpose()?;
+        let ensembles = Ensembles::new(self, protocol, &candidates, context)?;
+        let (mut predictions, chosen) = predict(&ensembles)?;
+        let alone = match &self.experiment.without_optional() {
+            Some(experiment) => {
+                let study = Study { experiment, ..self };
+                Some(predict(&Ensembles::new(study, protocol, &candidates, context)?)?.0)
+            }
+            None => self.experiment.has_alone.then(|| predictions.clone()),
+        };
         if let Some(alone) = &alone {
             predictions.fall_back_on(alone, problems, &self.observations.has_peers());
         }
-        let Predictions { choices, ensembles, selected } = predictions;
-        for (ensemble, held_out) in self.experiment.ensembles.iter().zip(ensembles) {
+        for (ensemble, held_out) in self.experiment.ensembles.iter().zip(predictions.ensembles) {
             let role = if ensemble.is_baseline() { Role::Baseline } else { Role::Ensemble };
             models.push(model(&ensemble.id, role, held_out));
         }
         models.extend(alone.map(|alone| model(SELECTED_ALONE, Role::Ensemble, alone.selected)));
-        models.push(model(SELECTED, Role::Ensemble, selected));
+        models.push(model(SELECTED, Role::Ensemble, predictions.selected));
 
         let best = |problem: usize| {
             let best = first_best(candidates.iter().map(|one| one.folds[problem].score()))?;
@@ -226,10 +233,15 @@ impl<'a> Study<'a> {
         };
         let best_weak = (0..problems.len()).map(best).collect::<Option<_>>();
         let best_weak = best_weak.map(|held_out| model(BEST_WEAK, Role::Weak, held_out));
-        let look_inside =
-            || Ensembles::new(self, protocol, &candidates, context)?.insight(&choices, labels);
+        let look_inside = || ensembles.insight(&chosen, labels);
         let insight = looks_inside.then(|| context.timed("importance", look_inside)).transpose()?;
-        Ok(Outcome { protocol, models, choices, best_weak, insight: insight.unwrap_or_default() })
+        Ok(Outcome {
+            protocol,
+            models,
+            choices: chosen.choices,
+            best_weak,
+            insight: insight.unwrap_or_default(),
+        })
     }
 }
 

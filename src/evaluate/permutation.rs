@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rand::seq::SliceRandom;
 
-use super::{Design, FoldSettings, Protocol, SELECTED, Score, Scores, Study};
+use super::{ByScore, Design, FoldSettings, Protocol, SELECTED, Score, Scores, Study};
 use crate::Result;
 use crate::cache::{Key, Section};
 use crate::context::Context;
@@ -102,7 +102,7 @@ impl<'a> Permutations<'a> {
     }
 
     /// The scores of `selected` under one shuffle. Only they and the matrices are cached.
-    pub fn scores(&self, number: usize, context: &Context) -> Result<[Option<f64>; 7]> {
+    pub fn scores(&self, number: usize, context: &Context) -> Result<ByScore<f64>> {
         context.cache.remember(self.key(number), || {
             let labels = Labels { of_row: self.shuffled(number), ..self.labels.clone() };
             let design =
@@ -115,7 +115,7 @@ impl<'a> Permutations<'a> {
                 &inner,
             )?;
             context.record(|ledger| ledger.trees_fitted += inner.ledger().trees_fitted);
-            Ok(outcomes[0].model(SELECTED).expect("it is always there").scores.means)
+            Ok(outcomes[0].model(SELECTED).expect("it is always there").scores.means.clone())
         })
     }
 
@@ -125,16 +125,16 @@ impl<'a> Permutations<'a> {
         count: usize,
         observed: &Scores,
         context: &Context,
-    ) -> Result<[Option<f64>; 7]> {
+    ) -> Result<ByScore<f64>> {
         context.progress.begin("permutations", count as u64);
         let all: Vec<_> = (0..count)
             .map(|number| self.scores(number, context).inspect(|_| context.progress.advance(1)))
             .collect::<Result<_>>()?;
-        Ok(Score::ALL.map(|score| {
+        Ok(Score::each(|score| {
             let observed = observed.get(score)?;
             let sign = if score == Score::Brier { -1.0 } else { 1.0 };
             let as_good = all.iter().filter(|scores| {
-                scores[score as usize].is_none_or(|value| sign * (value - observed) >= -1e-12)
+                scores.get(&score).is_none_or(|value| sign * (value - observed) >= -1e-12)
             });
             Some((1 + as_good.count()) as f64 / (1 + count) as f64)
         }))

@@ -1,15 +1,14 @@
 //! What the ensembles predict, and what stands in for participants with too few trials.
 
 use itertools::izip;
-use serde::{Deserialize, Serialize};
 
 use super::Choice;
-use super::ensembles::Ensembles;
+use super::ensembles::{Chosen, Ensembles};
 use crate::Result;
 use crate::learn::{Probabilities, Problem};
 
 /// What a model predicts in one problem.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct HeldOut {
     pub test: Probabilities,
     /// For the training rows, from the inner folds.
@@ -17,20 +16,20 @@ pub struct HeldOut {
 }
 
 /// What an experiment's ensembles predict in each problem.
+#[derive(Clone)]
 pub struct Predictions {
-    pub choices: Vec<Choice>,
     pub ensembles: Vec<Vec<HeldOut>>,
     pub selected: Vec<HeldOut>,
 }
 
 impl Predictions {
-    pub fn of(ensembles: &Ensembles, outer_accuracies: &[f64]) -> Result<Self> {
-        let choices = ensembles.select(outer_accuracies)?;
-        let ensembles = ensembles.predict(&choices)?;
-        let of_selected =
-            |problem| ensembles[Choice::of(&choices, problem).selected].get(problem).cloned();
+    pub fn of(ensembles: &Ensembles, chosen: &Chosen) -> Result<Self> {
+        let ensembles = ensembles.predict(chosen)?;
+        let of_selected = |problem| {
+            ensembles[Choice::of(&chosen.choices, problem).selected].get(problem).cloned()
+        };
         let selected = (0..).map_while(of_selected).collect();
-        Ok(Self { choices, ensembles, selected })
+        Ok(Self { ensembles, selected })
     }
 
     /// Takes over what `alone` predicts for the trials whose participant has too few others.

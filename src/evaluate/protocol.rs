@@ -74,25 +74,25 @@ pub struct Choice {
 }
 
 impl Choice {
-    /// Lets each ensemble choose among the `ranked`. `score` gives the inner score of the ensemble
-    /// at a position with some members.
-    pub fn choose(
+    /// Lets each ensemble choose among the `ranked`. `tune` gives the inner score of the ensemble at
+    /// a position with some members, and what it took to find it. That of each one's best is handed on.
+    pub fn make<T: Send>(
         protocol: Protocol,
         ensembles: &[EnsembleModel],
         ranked: Vec<usize>,
-        score: impl Fn(usize, &[usize]) -> Result<f64> + Sync,
-    ) -> Result<Self> {
+        tune: impl Fn(usize, &[usize]) -> Result<(f64, T)> + Sync,
+    ) -> Result<(Self, Vec<T>)> {
         let select = |(position, ensemble)| {
             let (shortlist, initial) = protocol.shortlist(ensemble, &ranked);
-            Selection::forward(&shortlist, initial, |members| score(position, members))
+            Selection::forward(&shortlist, initial, |members| tune(position, members))
         };
-        let selections: Vec<Selection> =
+        let (selections, tuned): (Vec<Selection>, Vec<T>) =
             ensembles.par_iter().with_max_len(1).enumerate().map(select).collect::<Result<_>>()?;
         let score = |position: usize| selections[position].best().score;
         let competing = (0..ensembles.len()).filter(|&position| !ensembles[position].is_baseline());
         let selected = competing
             .reduce(|best, next| if beats(score(next), score(best)) { next } else { best });
-        Ok(Self { ranked, selected: selected.unwrap_or(ensembles.len() - 1), selections })
+        Ok((Self { ranked, selected: selected.unwrap_or(ensembles.len() - 1), selections }, tuned))
     }
 
     /// The choice that decides a problem: its own, or the one that all share.

@@ -1,7 +1,10 @@
 //! How good predictions were.
 
+use std::collections::BTreeMap;
+
 use itertools::{Itertools, izip};
 use rand::Rng;
+use serde::{Deserialize, Serialize};
 
 use super::cases::{Case, Fold, Ranking, Tally, auc, pooled_auc};
 use super::{Design, MAJORITY, Protocol};
@@ -12,7 +15,8 @@ use crate::numeric::random::{below, stream};
 use crate::numeric::stats::{extremes, mean};
 
 /// A measure of performance.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Score {
     /// The share of right predictions.
     Accuracy,
@@ -30,6 +34,9 @@ pub enum Score {
     F1,
 }
 
+/// A value for each score that has one.
+pub type ByScore<T> = BTreeMap<Score, T>;
+
 impl Score {
     /// Every score, in the order of the tables.
     pub const ALL: [Self; 7] = [
@@ -41,6 +48,11 @@ impl Score {
         Self::Specificity,
         Self::F1,
     ];
+
+    /// The value of each score that has one.
+    pub(super) fn each<T>(value: impl Fn(Self) -> Option<T>) -> ByScore<T> {
+        Self::ALL.into_iter().filter_map(|score| Some((score, value(score)?))).collect()
+    }
 
     /// The column in `scores.csv`, and the heading in a table.
     pub fn names(self) -> (&'static str, &'static str) {
@@ -82,8 +94,8 @@ impl Score {
 /// Each score's mean over the seeds.
 #[derive(Debug, Clone, Default)]
 pub struct Scores {
-    /// In the order of [`Score::ALL`]; `None` where the held-out trials do not define it.
-    pub means: [Option<f64>; Score::ALL.len()],
+    /// The scores that the held-out trials define.
+    pub means: ByScore<f64>,
     /// The AUC with each fold weighted by its pairs of trials.
     pub pooled_auc: Option<f64>,
     /// The folds that have no AUC, because their trials are of one class.
@@ -93,7 +105,7 @@ pub struct Scores {
 impl Scores {
     /// One score.
     pub fn get(&self, score: Score) -> Option<f64> {
-        self.means[score as usize]
+        self.means.get(&score).copied()
     }
 
     /// The accuracy, which every fold defines.
@@ -171,15 +183,15 @@ impl<'a> Scorer<'a> {
                     folds.iter().map(|fold| Tally::of(&fold.cases, classes)).collect()
                 }
             };
-            Score::ALL.map(|score| match score {
+            Score::each(|score| match score {
                 Score::Auc => auc(folds),
                 _ => score.counted(&tallies, self.labels.positive),
             })
         };
         let seeds = repeats.iter().map(of_seed).collect_vec();
         Scores {
-            means: std::array::from_fn(|score| {
-                mean(seeds.iter().filter_map(|scores| scores[score]))
+            means: Score::each(|score| {
+                mean(seeds.iter().filter_map(|scores| scores.get(&score).copied()))
             }),
             pooled_auc: mean(repeats.iter().filter_map(|folds| pooled_auc(folds))),
             undefined_folds: repeats

@@ -168,7 +168,7 @@ impl Tasks<'_> {
             }
             Task::Fold(problem) => context.cache.remember(self.key(task), || {
                 let candidates = weak::tune(study, &[Protocol::Nested], context)?;
-                let alone = study.experiment.alone();
+                let alone = study.experiment.without_optional();
                 [study.experiment].into_iter().chain(&alone).try_for_each(|experiment| {
                     let study = Study { experiment, ..study };
                     Ensembles::new(study, Protocol::Nested, &candidates[0], context)?

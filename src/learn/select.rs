@@ -35,23 +35,28 @@ pub struct Step {
 pub struct Selection(pub Vec<Step>);
 
 impl Selection {
-    /// Starts with the first `initial` of `ranked`, and keeps each next one if it strictly
-    /// improves the score.
-    pub fn forward(
+    /// Starts with the first `initial` of `ranked`, and keeps each next one if it strictly improves
+    /// the score. `tune` gives some members' score, and what it took to find it. That of the final
+    /// members is handed on.
+    pub fn forward<T>(
         ranked: &[usize],
         initial: usize,
-        mut score: impl FnMut(&[usize]) -> Result<f64>,
-    ) -> Result<Self> {
+        mut tune: impl FnMut(&[usize]) -> Result<(f64, T)>,
+    ) -> Result<(Self, T)> {
         let (initial, others) = ranked.split_at(initial.min(ranked.len()));
-        let first = Step { members: initial.to_vec(), score: score(initial)?, kept: true };
-        let mut selection = Self(vec![first]);
+        let (score, mut best_tuned) = tune(initial)?;
+        let mut selection = Self(vec![Step { members: initial.to_vec(), score, kept: true }]);
         for &added in others {
             let best = selection.best();
             let members = [&best.members[..], &[added]].concat();
-            let score = score(&members)?;
-            selection.0.push(Step { members, score, kept: beats(score, best.score) });
+            let (score, tuned) = tune(&members)?;
+            let kept = beats(score, best.score);
+            if kept {
+                best_tuned = tuned;
+            }
+            selection.0.push(Step { members, score, kept });
         }
-        Ok(selection)
+        Ok((selection, best_tuned))
     }
 
     /// The final members and their score.

@@ -8,12 +8,8 @@ use crate::evaluate::{Choice, Design, Score};
 pub fn intervals(findings: &Findings) -> Table {
     let mut table = Table::new("95% intervals", ["model", "score", "value", "low", "high"]);
     for (model, intervals) in &findings.comparisons.intervals {
-        let known = Score::ALL
-            .iter()
-            .zip(intervals)
-            .filter_map(|(score, interval)| Some((score.names().0, (*interval)?)));
-        table.rows.extend(known.map(|(score, interval)| {
-            cells![&**model, score, interval.value, interval.low, interval.high]
+        table.rows.extend(intervals.iter().map(|(score, interval)| {
+            cells![&**model, score.names().0, interval.value, interval.low, interval.high]
         }));
     }
     table
@@ -51,7 +47,7 @@ pub fn permutation_test(findings: &Findings) -> Option<Table> {
     let test = findings.permutations.as_ref()?;
     table.rows = Score::ALL
         .iter()
-        .zip(test.p_values)
+        .map(|score| (score, test.p_values.get(score).copied()))
         .map(|(score, p)| cells![score.names().0, p, test.count, test.shuffling.name()])
         .collect();
     Some(table)

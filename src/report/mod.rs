@@ -9,7 +9,7 @@ pub mod summary;
 pub mod survey;
 mod table;
 
-use crate::evaluate::{Comparisons, Experiment, Outcome, Scores, Shuffling};
+use crate::evaluate::{ByScore, Comparisons, Experiment, Outcome, Scores, Shuffling};
 pub use export::{CsvWriter, csv, file_name, latex, markdown};
 pub use table::{Cell, Table};
 
@@ -49,7 +49,7 @@ pub struct PermutationTest {
     /// How the labels moved.
     pub shuffling: Shuffling,
     /// For each score of `selected`, the p-value.
-    pub p_values: [Option<f64>; 7],
+    pub p_values: ByScore<f64>,
 }
 
 impl Findings {

@@ -22,7 +22,7 @@ pub(super) fn without_caveats(findings: &Findings) -> Table {
             model.id.clone()
         };
         let mut row = cells![name];
-        row.extend(model.scores.means.map(Cell::from));
+        row.extend(Score::ALL.map(|score| Cell::from(model.scores.get(score))));
         row.extend(findings.nested_scores(&model.id).map(|scores| scores.accuracy().into()));
         table.rows.push(row.into_iter().map(|cell| cell.bold(model.id == SELECTED)).collect());
     }
@@ -80,7 +80,7 @@ pub fn scores(findings: &Findings) -> Table {
 }
 
 fn score_row(findings: &Findings, ModelResult { id, role, scores, .. }: &ModelResult) -> Vec<Cell> {
-    let means = |scores: &Scores| scores.means.map(Cell::from).to_vec();
+    let means = |scores: &Scores| Score::ALL.map(|score| Cell::from(scores.get(score))).to_vec();
     let nested = findings.nested_scores(id).map(means).unwrap_or_default();
     [
         cells![&**id, role.name()],

@@ -13,7 +13,7 @@ use itertools::{Itertools, iproduct, izip};
 use rayon::prelude::*;
 
 use super::{
-    Interval, MAJORITY, ModelResult, Outcome, Role, SELECTED, SELECTED_ALONE, Score, Study,
+    ByScore, Interval, MAJORITY, ModelResult, Outcome, Role, SELECTED, SELECTED_ALONE, Score, Study,
 };
 use crate::dataset::Labels;
 use sampling::Sampling;
@@ -39,8 +39,8 @@ pub struct Difference {
 /// The intervals and differences of the ensembles, the baselines and the best weak learner.
 #[derive(Debug, Clone, Default)]
 pub struct Comparisons {
-    /// Each model's 95% intervals, in the order of [`Score::ALL`].
-    pub intervals: Vec<(String, [Option<Interval>; 7])>,
+    /// Each model's 95% intervals.
+    pub intervals: Vec<(String, ByScore<Interval>)>,
     /// `selected` against each other model, and each ensemble against the best weak learner and the
     /// measures-only models.
     pub differences: Vec<Difference>,
@@ -64,7 +64,7 @@ impl Comparisons {
         let pairs = pairs.map(|(a, b)| (a, b, sampling.noise(models[a], models[b]))).collect_vec();
         let on_score = |score: Score| {
             let difference = |&(a, b, noise): &(usize, usize, f64)| {
-                let [first, second] = [a, b].map(|at| estimates[at][score as usize].as_ref());
+                let [first, second] = [a, b].map(|at| estimates[at].get(&score));
                 let (interval, p) = sampling.difference(first?, second?, noise);
                 let models = [a, b].map(|at| models[at].id.clone());
                 Some(Difference { models, score, interval, p, corrected_p: p })
@@ -72,10 +72,7 @@ impl Comparisons {
             holm(pairs.iter().filter_map(difference).collect())
         };
         let intervals = izip!(&models, &estimates).map(|(model, estimates)| {
-            (
-                model.id.clone(),
-                estimates.each_ref().map(|estimate| Some(estimate.as_ref()?.interval)),
-            )
+            (model.id.clone(), Score::each(|score| Some(estimates.get(&score)?.interval)))
         });
         Self {
             intervals: intervals.collect(),
@@ -85,7 +82,7 @@ impl Comparisons {
 
     /// One model's interval for one score.
     pub fn interval(&self, model: &str, score: Score) -> Option<Interval> {
-        self.intervals.iter().find(|(id, _)| id == model)?.1[score as usize]
+        self.intervals.iter().find(|(id, _)| id == model)?.1.get(&score).copied()
     }
 }
 

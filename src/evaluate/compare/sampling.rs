@@ -7,7 +7,9 @@ use super::expected::Expectation;
 use super::influence::{Blocks, Influence};
 use super::instability::{inflation, noise_share};
 use crate::dataset::Labels;
-use crate::evaluate::{Design, Interval, MAJORITY, ModelResult, Outcome, Score, Scorer, Units};
+use crate::evaluate::{
+    ByScore, Design, Interval, MAJORITY, ModelResult, Outcome, Score, Scorer, Units,
+};
 use crate::numeric::stats::ratio;
 
 /// The expected variance weighs as much as this many participants' own.
@@ -87,8 +89,8 @@ impl<'a> Sampling<'a> {
         Variance { value, degrees: degrees.fold(f64::INFINITY, f64::min) }
     }
 
-    /// A model's estimates, in the order of [`Score::ALL`].
-    pub fn estimates(&self, model: &ModelResult) -> [Option<ScoreEstimate>; 7] {
+    /// A model's estimates.
+    pub fn estimates(&self, model: &ModelResult) -> ByScore<ScoreEstimate> {
         let repeats =
             Scorer::new(self.design, self.labels).repeats(&model.id, &model.probabilities);
         let expectation = Expectation::new(&repeats[0], self.labels, &self.sides);
@@ -96,7 +98,7 @@ impl<'a> Sampling<'a> {
         let overlap = model.scores.get(Score::Auc).map_or(1.0, |auc| 2.0 * (1.0 - auc));
         let noise =
             self.noise(model, self.majority).min(overlap * expectation.design_effect(Score::Auc));
-        Score::ALL.map(|score| {
+        Score::each(|score| {
             let value = model.scores.get(score)?;
             let influences = self
                 .blocks()

@@ -54,11 +54,8 @@ impl Design {
     ) -> Result<Self> {
         let planner = Planner::new(settings, rows, labels);
         let whole = planner.whole(settings.seeds[0], training_rows)?;
-        Ok(Self::of_one(whole, planner.grouping))
-    }
-
-    pub(super) fn of_one(whole: Problem, grouping: Grouping) -> Self {
-        Self { folds: vec![String::new()], problems: vec![whole.clone()], whole, grouping }
+        let problems = vec![whole.clone()];
+        Ok(Self { folds: vec![String::new()], problems, whole, grouping: planner.grouping })
     }
 
     /// The problems of each seed.

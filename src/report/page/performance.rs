@@ -20,7 +20,7 @@ impl Subject<'_> {
         let all = &self.findings.comparisons.intervals;
         let panel = |score: Score| {
             let marks = (0..).zip(all).filter_map(|(row, (id, intervals))| {
-                let interval = intervals[score as usize]?;
+                let interval = intervals.get(&score)?;
                 let y = f64::from(row);
                 let style = usize::from(id == SELECTED);
                 Some([

@@ -61,15 +61,18 @@ fn findings(question: &str) -> Findings {
         })
     };
     let inner = |position: usize, members: &[usize]| {
-        Ok(step(&experiment.ensembles[position], members)
-            .map_or(0.0, |row| number(row, "inner_accuracy")))
+        Ok((
+            step(&experiment.ensembles[position], members)
+                .map_or(0.0, |row| number(row, "inner_accuracy")),
+            (),
+        ))
     };
-    let choice =
-        Choice::choose(Protocol::Paper, &experiment.ensembles, ranked.clone(), inner).unwrap();
+    let (choice, _) =
+        Choice::make(Protocol::Paper, &experiment.ensembles, ranked.clone(), inner).unwrap();
 
     let model = |id: &str, role, accuracy| {
         let mut scores = Scores::default();
-        scores.means[0] = Some(accuracy);
+        scores.means.insert(curvestack::evaluate::Score::Accuracy, accuracy);
         ModelResult {
             id: id.to_owned(),
             role,
