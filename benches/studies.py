@@ -6,7 +6,7 @@ bows its paths, more in some participants than in others. `curves` are simulated
 
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 import numpy as np
@@ -96,15 +96,20 @@ class Pointers:
     def spec(self) -> str:
         return POINTER + "stimulus = 'word'\n" * (self.labels is by_stimulus)
 
+    @property
+    def pools(self) -> list[str]:
+        """The columns that name what all studies draw from the same few, and the scores claim to carry over to."""
+        return ["person", "word"] if self.labels is by_stimulus else ["person"]
+
     def rows(self, effect: float, rng: Generator) -> Iterator[str]:
-        yield "who,word,label,t,x,y"
+        yield "who,person,word,label,t,x,y"
         labels, everyone = self.labels(self.people, self.trials, rng), participants()
         words = rng.permutation(len(everyone[0]))[: self.trials]
         for who, drawn in enumerate(rng.permutation(len(everyone))[: self.people]):
             reaction = effect * rng.normal(1, 0.3)
             for label, trial in zip(labels[who], everyone[drawn].iloc[words].itertuples(), strict=True):
                 samples = hesitant(trial.t, trial.x, trial.y, reaction * label)
-                yield ",".join([str(who), trial.Exemplar, str(label), *map(listed, samples)])
+                yield ",".join([str(who), str(drawn), trial.Exemplar, str(label), *map(listed, samples)])
 
 
 @dataclass
@@ -114,6 +119,7 @@ class Walks:
     curves: int
     steps: int = 50
     spec: str = CURVES
+    pools: list[str] = field(default_factory=list)
 
     def rows(self, effect: float, rng: Generator) -> Iterator[str]:
         yield ",".join(["label", *map(str, range(self.steps))])
