@@ -1,0 +1,144 @@
+//! Where the samples go while a file is read: into memory, or into a temporary file.
+
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+
+use tempfile::SpooledTempFile;
+
+use super::limits::{self, Budget};
+use super::{Curve, RawTrial};
+use crate::files::unwritable;
+use crate::{Error, Result};
+
+/// A spool stays in memory until it has so many bytes.
+const SPOOL_IN_MEMORY: usize = 16 << 20;
+/// What the allocator takes for a short text or list.
+const ALLOCATION_BYTES: usize = 48;
+
+/// Keeps the trials that the readers find, within the limits and the memory.
+#[derive(Default)]
+pub struct Keeper {
+    budget: Budget,
+    spool: Option<Spool>,
+}
+
+/// A trial's samples in a spool. Those that were not read in one go are a chain of runs.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Spooled {
+    last: Run,
+    samples: u32,
+    channels: u32,
+}
+
+/// Some samples that follow each other. In the spool, the run before it stands first.
+#[derive(Debug, Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Run {
+    start: u64,
+    samples: u64,
+}
+
+struct Spool {
+    file: BufWriter<SpooledTempFile>,
+    length: u64,
+}
+
+impl Spooled {
+    pub fn samples(self) -> usize {
+        self.samples as usize
+    }
+}
+
+impl Keeper {
+    /// One that holds only the trials' ids and cells in memory.
+    pub fn spooling() -> Self {
+        let file = BufWriter::with_capacity(1 << 20, SpooledTempFile::new(SPOOL_IN_MEMORY));
+        Self { spool: Some(Spool { file, length: 0 }), ..Self::default() }
+    }
+
+    /// Adds a trial to a list.
+    pub(super) fn add<'a>(
+        &mut self,
+        all: &'a mut Vec<RawTrial>,
+        trial: RawTrial,
+    ) -> Result<&'a mut RawTrial> {
+        limits::TRIALS.check(all.len() + 1)?;
+        let texts = trial.cells.iter().chain([&trial.id]).map(|text| text.len() + ALLOCATION_BYTES);
+        let bytes = size_of::<RawTrial>() + 5 * ALLOCATION_BYTES + texts.sum::<usize>();
+        let growth = if all.len() == all.capacity() { size_of_val(&all[..]) } else { 0 };
+        self.budget.take(bytes, growth)?;
+        Ok(all.push_mut(trial))
+    }
+
+    /// Moves samples to the end of a trial's.
+    pub(super) fn append(&mut self, trial: &mut RawTrial, samples: &mut Curve) -> Result<()> {
+        let channels = samples.channels.len();
+        if let Some(spool) = &mut self.spool {
+            spool.append(&mut trial.spooled, samples).map_err(spool_error)?;
+        } else {
+            self.budget.spend(samples.samples() * (1 + channels))?;
+            if trial.curve.samples() == 0 {
+                trial.curve = std::mem::replace(samples, Curve::empty(channels));
+                trial.curve.shrink_to_fit();
+            }
+            trial.curve.times.extend(&samples.times);
+            for (all, new) in trial.curve.channels.iter_mut().zip(&samples.channels) {
+                all.extend(new);
+            }
+        }
+        samples.times.clear();
+        samples.channels.iter_mut().for_each(Vec::clear);
+        Ok(())
+    }
+
+    /// A copy of a trial, with its samples in memory. Nothing is appended after this.
+    pub fn fetch(&mut self, trial: &RawTrial) -> Result<RawTrial> {
+        let Some(spool) = self.spool.as_mut().filter(|_| trial.spooled.channels > 0) else {
+            return Ok(trial.clone());
+        };
+        let curve = spool.read(trial.spooled).map_err(spool_error)?;
+        Ok(RawTrial { curve, spooled: Spooled::default(), ..trial.clone() })
+    }
+}
+
+fn spool_error(cause: io::Error) -> Error {
+    unwritable(&std::env::temp_dir(), cause).help("make room, or name another folder in TMPDIR")
+}
+
+impl Spool {
+    fn append(&mut self, spooled: &mut Spooled, samples: &Curve) -> io::Result<()> {
+        let start = self.length;
+        let lists = [&samples.times].into_iter().chain(&samples.channels);
+        let lists = lists.map(|values| bytemuck::cast_slice(values));
+        for bytes in [bytemuck::bytes_of(&spooled.last)].into_iter().chain(lists) {
+            self.file.write_all(bytes)?;
+            self.length += bytes.len() as u64;
+        }
+        spooled.last = Run { start, samples: samples.samples() as u64 };
+        spooled.samples += samples.samples() as u32;
+        spooled.channels = samples.channels.len() as u32;
+        Ok(())
+    }
+
+    /// Fills a curve from its end, run by run.
+    fn read(&mut self, spooled: Spooled) -> io::Result<Curve> {
+        self.file.flush()?;
+        let file = self.file.get_mut();
+        let mut lists = vec![vec![0.0; spooled.samples()]; 1 + spooled.channels as usize];
+        let mut run = spooled.last;
+        let mut end = spooled.samples();
+        while end > 0 {
+            let samples = run.samples as usize;
+            let mut words = vec![0u64; 2 + samples * lists.len()];
+            file.seek(SeekFrom::Start(run.start))?;
+            file.read_exact(bytemuck::cast_slice_mut(&mut words))?;
+            let (before, values) = words.split_at(2);
+            for (nth, list) in lists.iter_mut().enumerate() {
+                list[end - samples..end]
+                    .copy_from_slice(bytemuck::cast_slice(&values[nth * samples..][..samples]));
+            }
+            end -= samples;
+            run = bytemuck::cast_slice(before)[0];
+        }
+        Ok(Curve { times: lists.remove(0), channels: lists })
+    }
+}
