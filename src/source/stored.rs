@@ -1,74 +1,197 @@
-//! What a model keeps of a dataset, so that new data is prepared in the same way.
+//! What a model keeps of its source, so that new files are read in the same way.
+
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::covariates::Coding;
-use super::personalise::Personaliser;
-use super::{Dataset, DatasetSettings, JoinSettings, Kind};
-use crate::data::{Layout, loosely};
+use super::settings::{
+    Channels, Columns, Content, DatasetKind, Format, JoinSettings, Origin, Source, Start,
+};
+use crate::data::{Decimal, Layout, TimeUnit, loosely};
 use crate::lenient::Text;
-use crate::survey::OptionCounts;
+use crate::model::{Model, Scoring};
+use crate::survey::{OptionCounts, SurveySettings, Thresholds};
+use crate::trial::Kind;
+use crate::{Error, ErrorKind, Result};
 
-/// What preparation learnt from the training trials.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Preparation {
-    pub(super) channels: Vec<String>,
-    pub(super) steps: usize,
-    pub(super) personaliser: Personaliser,
-    pub(super) coding: Coding,
+/// Part of the model file, in all formats. Keys and values are spelt as in a spec, which no release
+/// may change either. It names no file and no participant.
+#[derive(Serialize, Deserialize)]
+struct StoredSource {
+    kind: DatasetKind,
+    layout: Option<Layout>,
+    encoding: Option<String>,
+    decimal: Option<Decimal>,
+    table: Option<String>,
+    time_unit: Option<TimeUnit>,
+    id: Vec<String>,
+    time: Option<String>,
+    channels: Option<Channels>,
+    start: Option<Start>,
+    window: BTreeMap<String, String>,
+    anchor: BTreeMap<String, [String; 2]>,
+    participant: Option<String>,
+    personalise: Option<StoredQuestions>,
+    keep: BTreeMap<String, Vec<Text>>,
+    drop: BTreeMap<String, Vec<Text>>,
+    join: Option<StoredJoin>,
+    items: Vec<Text>,
+    options: Option<OptionCounts>,
+    thresholds: Option<Thresholds>,
+    item: Option<String>,
+    option: Option<String>,
+    event: Option<String>,
+    page: Option<String>,
 }
 
-impl Dataset {
-    /// The settings and the preparation for new data. They name no file and no participant, and
-    /// leave nothing to be inferred from who else is in the new data.
-    pub(crate) fn for_new_data(
-        &self,
-        settings: &DatasetSettings,
-        uses_covariates: bool,
-    ) -> (DatasetSettings, Preparation) {
-        let mut new = settings.clone();
-        let mut preparation = self.preparation.clone();
-        (new.path, new.url, new.sha256, new.test_path, new.ratings, new.simulate, new.areas) =
-            Default::default();
-        new.join = new.join.map(|join| JoinSettings { path: String::new(), table: None, ..join });
+#[derive(Default, Serialize, Deserialize)]
+struct StoredQuestions {
+    question: Option<String>,
+    position: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredJoin {
+    on: Vec<String>,
+}
+
+impl Source {
+    /// Tells a model how its trials were read.
+    pub fn store_in(&self, model: &mut Model) -> Result<()> {
+        let stored = ciborium::Value::serialized(&StoredSource::of(self.for_new_data()));
+        model.reading = Some(stored.map_err(Error::failure)?);
+        Ok(())
+    }
+
+    /// The source of a model's new trials, which are in `data`. `join` is the second table.
+    pub fn of_model(
+        model: &Model,
+        scoring: Scoring,
+        data: &str,
+        join: Option<&str>,
+    ) -> Result<Self> {
+        let origin = Origin::Path(data.to_owned());
+        let mut source = match &model.reading {
+            Some(stored) => {
+                let unknown =
+                    |_| Error::new(ErrorKind::Model, "the model does not say how to read files");
+                stored.deserialized::<StoredSource>().map_err(unknown)?.restore(origin, join)
+            }
+            None => Self::plain(model, scoring, origin),
+        };
+        source.columns.covariates = model.covariates().map(str::to_owned).collect();
+        Ok(source)
+    }
+
+    /// For a model that learnt from trials in memory: a row for each sample, and plain names.
+    fn plain(model: &Model, scoring: Scoring, origin: Origin) -> Self {
+        let columns = Columns {
+            id: vec!["id".to_owned()],
+            time: Some("time".to_owned()),
+            channels: Some(Channels::Columns(model.channels().to_vec())),
+            participant: model.reads_peers(scoring).then(|| "participant".to_owned()),
+            ..Columns::default()
+        };
+        let format = Format {
+            layout: Some(Layout::Long),
+            time_unit: Some(TimeUnit::Ms),
+            ..Format::default()
+        };
+        Self { origin, test_path: None, format, columns, content: Content::Trials(model.kind()) }
+    }
+
+    fn for_new_data(&self) -> Self {
+        let mut new = self.clone();
         // The model's ranges tell a wrong unit more surely than the sampling rate does.
-        new.time_unit.get_or_insert_default();
-        if settings.simulate.is_some() {
-            new.layout = Some(Layout::Long);
-            new.time = Some("t".to_owned());
-            new.channels =
-                Some(super::settings::Channels::Columns(vec!["x".to_owned(), "y".to_owned()]));
-            new.id = if new.kind == Kind::Survey {
-                Vec::new()
-            } else {
-                vec!["participant".to_owned(), "question".to_owned()]
-            };
+        new.format.time_unit.get_or_insert_default();
+        if let Origin::Simulated(simulation) = &self.origin {
+            new.format.layout = Some(Layout::Long);
+            new.columns.time = Some("t".to_owned());
+            new.columns.channels = Some(Channels::Columns(vec!["x".to_owned(), "y".to_owned()]));
+            new.columns.id = simulation.id_columns();
         }
-        let sole_id = settings.id.first().filter(|_| settings.id.len() == 1).map(String::as_str);
-        let unfiltered = [settings.participant_column(), settings.label_column(), sole_id]
-            .map(|column| column.map(loosely));
-        for filter in [&mut new.keep, &mut new.drop] {
+        // A filter on who made a trial, or on its label, is about the training data alone.
+        let Columns { participant, label, .. } = self.columns_in_effect();
+        let sole_id = self.columns.id.first().filter(|_| self.columns.id.len() == 1);
+        let unfiltered = [participant.as_ref(), label.as_ref(), sole_id]
+            .map(|name| name.map(|name| loosely(name)));
+        for filter in [&mut new.columns.keep, &mut new.columns.drop] {
             filter.retain(|column, _| !unfiltered.contains(&Some(loosely(column))));
         }
-        if !uses_covariates {
-            (new.covariates, preparation.coding) = Default::default();
+        new
+    }
+}
+
+impl StoredSource {
+    fn of(Source { format, columns, content, .. }: Source) -> Self {
+        let (kind, survey) = match content {
+            Content::Trials(Kind::Pointer) => (DatasetKind::Pointer, SurveySettings::default()),
+            Content::Trials(Kind::Curves) => (DatasetKind::Curves, SurveySettings::default()),
+            Content::Survey(survey) => (DatasetKind::Survey, survey),
+        };
+        Self {
+            kind,
+            layout: format.layout,
+            encoding: format.encoding,
+            decimal: format.decimal,
+            table: format.table,
+            time_unit: format.time_unit,
+            id: columns.id,
+            time: columns.time,
+            channels: columns.channels,
+            start: columns.start,
+            window: columns.window,
+            anchor: columns.anchor,
+            participant: columns.participant,
+            personalise: Some(StoredQuestions {
+                question: columns.question,
+                position: columns.answer_position,
+            }),
+            keep: columns.keep,
+            drop: columns.drop,
+            join: columns.join.map(|join| StoredJoin { on: join.on }),
+            items: survey.items,
+            options: survey.options,
+            thresholds: survey.thresholds,
+            item: survey.item,
+            option: survey.option,
+            event: survey.event,
+            page: survey.page,
         }
-        if let Some(survey) = self.survey.as_ref().map(|data| &data.survey) {
-            let mut counts = survey.option_counts.clone();
-            counts.insert(
-                OptionCounts::OTHERS.to_owned(),
-                counts.values().copied().max().unwrap_or(1),
-            );
-            new.options = Some(if let Some(all @ OptionCounts::All(_)) = new.options {
-                all
-            } else {
-                OptionCounts::Each(counts)
-            });
-            // A participant's features are per item of the survey.
-            if !new.covariates.is_empty() {
-                new.items = survey.items.iter().cloned().map(Text).collect();
-            }
+    }
+
+    fn restore(self, origin: Origin, join: Option<&str>) -> Source {
+        let Self { layout, encoding, decimal, table, time_unit, .. } = self;
+        let Self { items, options, thresholds, item, option, event, page, .. } = self;
+        let questions = self.personalise.unwrap_or_default();
+        let join = self.join.zip(join).map(|(StoredJoin { on }, path)| JoinSettings {
+            path: path.to_owned(),
+            table: None,
+            on,
+        });
+        let columns = Columns {
+            id: self.id,
+            time: self.time,
+            channels: self.channels,
+            start: self.start,
+            window: self.window,
+            anchor: self.anchor,
+            participant: self.participant,
+            question: questions.question,
+            answer_position: questions.position,
+            keep: self.keep,
+            drop: self.drop,
+            join,
+            ..Columns::default()
+        };
+        let survey =
+            SurveySettings { ratings: None, items, options, thresholds, item, option, event, page };
+        Source {
+            origin,
+            test_path: None,
+            format: Format { layout, encoding, decimal, table, time_unit },
+            columns,
+            content: self.kind.content(survey),
         }
-        (new, preparation)
     }
 }
