@@ -5,15 +5,17 @@ use linfa::DatasetBase;
 use linfa::dataset::AsSingleTargets;
 use linfa::traits::{Fit, PredictInplace};
 use ndarray::{Array1, Array2, ArrayBase, ArrayView3, Data, Ix3};
+use serde::Deserialize;
 
-use crate::dataset::{Dataset, Needs};
-use crate::evaluate::{Outcome, SELECTED};
-use crate::metric::Matrix;
-use crate::model::LoadedModel;
+use crate::context::Context;
+use crate::dataset::Dataset;
+use crate::evaluate::{FoldSettings, Outcome, Protocol, Purpose, SELECTED, Study};
+use crate::metric::{Matrix, SemiMetric};
+use crate::model::Model;
 use crate::numeric::stats::first_best;
-use crate::run::{Job, Purpose};
-use crate::spec::Plan;
-use crate::work::Work;
+use crate::settings::{LearnerSettings, Models, SemiMetricSet, Settings, SuperLearnerSettings};
+use crate::spec::SpecText;
+use crate::trial::{Kind, Trials};
 use crate::{Error, Result};
 
 /// The models and folds of a spec, for curves given as trials by steps by channels.
@@ -39,73 +41,74 @@ use crate::{Error, Result};
 /// assert_eq!(ensemble.predict(&curves), labels);
 /// # Ok::<(), curvestack::Error>(())
 /// ```
-#[derive(Debug, Clone)]
-pub struct Recipe(Plan);
+#[derive(Debug, Clone, Default)]
+pub struct Recipe(Settings);
 
-impl Default for Recipe {
-    /// The default for `curves`.
-    fn default() -> Self {
-        Self::parse("").expect("the defaults are valid")
-    }
+/// The keys of a spec that are not about files.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+struct RecipeKeys {
+    protocol: Protocol,
+    permutations: usize,
+    semi_metrics: Vec<SemiMetricSet>,
+    learner: Vec<LearnerSettings>,
+    super_learner: Vec<SuperLearnerSettings>,
+    folds: FoldSettings,
 }
 
 impl Recipe {
     /// From a spec that has no `[[dataset]]`.
     pub fn parse(spec: &str) -> Result<Self> {
-        Plan::parse(
-            &format!(
-                "{spec}\n[[dataset]]\nname = 'curves'\nkind = 'curves'\nlayout = 'wide'\npath = ''"
-            ),
-            "recipe",
-        )
-        .map(Self)
+        let text = SpecText { path: "recipe".into(), text: spec.to_owned() };
+        let RecipeKeys { protocol, semi_metrics, learner, super_learner, folds, .. } =
+            text.parse()?;
+        let models = Models { semi_metrics, learners: learner, super_learners: super_learner };
+        let settings = Settings { models, folds, protocol, ..Settings::default() };
+        settings.completed(Kind::Curves, false).map_err(|error| text.locate(error))?;
+        Ok(Self(settings))
     }
 
     /// Each semi-metric's id and matrix.
     pub fn distances(&self, curves: ArrayView3<f64>) -> Result<Vec<(String, Matrix)>> {
-        let dataset = self.dataset(curves, None)?;
-        let metrics = self
-            .0
-            .experiment(0, &dataset)?
-            .metrics
-            .into_iter()
-            .filter(|metric| !metric.reads_labels());
-        metrics
-            .map(|metric| {
-                Ok((metric.id.clone(), metric.matrix(&dataset.observations, None, &|_| {})?))
-            })
-            .collect()
+        let (settings, needs) = self.0.completed(Kind::Curves, false)?;
+        let dataset = Dataset::prepare(trials(curves, None)?, None, &settings.preparation, needs)?;
+        let metrics = settings.models.resolve(&dataset)?.metrics;
+        let matrix = |metric: &SemiMetric| Ok((metric.id.clone(), dataset.distances(metric)?));
+        metrics.iter().filter(|metric| !metric.reads_labels()).map(matrix).collect()
     }
 
     /// Scores every model in nested cross-validation. The classes are numbered in their sorted order.
     pub fn evaluate(&self, curves: ArrayView3<f64>, labels: &[impl Ord]) -> Result<Outcome> {
-        let job = self.job(curves, labels, Purpose::Score)?;
-        Ok(job.study().evaluate(&job.labels, &[job.protocol], true, &Default::default())?.remove(0))
+        Ok(self.study(curves, labels, Purpose::Score)?.evaluate(&Context::default())?.outcome)
     }
 
-    fn job(
+    fn study(
         &self,
         curves: ArrayView3<f64>,
         labels: &[impl Ord],
         purpose: Purpose,
-    ) -> Result<Job<'_>> {
+    ) -> Result<Study> {
         let classes = labels.iter().sorted().dedup().collect_vec();
-        let names = labels
-            .iter()
-            .map(|label| format!("{:03}", classes.partition_point(|&class| class < label)))
-            .collect_vec();
-        Job::new(&self.0, 0, purpose, self.dataset(curves, Some(&names))?)
+        let number = |label| classes.partition_point(|&class| class < label) as f64;
+        let numbers = labels.iter().map(number).collect_vec();
+        Study::new(trials(curves, Some(&numbers))?, &self.0, purpose)
     }
+}
 
-    fn dataset(&self, curves: ArrayView3<f64>, labels: Option<&[String]>) -> Result<Dataset> {
-        let needs = Needs { labels: labels.is_some(), ..self.0.needs(0) };
-        Dataset::from_curves(curves, labels, &self.0.spec().datasets[0], needs, None)
+/// No trial is excluded, so the rows of any result are those of the array.
+fn trials(curves: ArrayView3<f64>, classes: Option<&[f64]>) -> Result<Trials> {
+    if curves.iter().any(|value| value.is_nan())
+        || classes.is_some_and(|all| all.len() != curves.dim().0)
+    {
+        return Err(Error::input("curves need finite values, and one label each"));
     }
+    let trials = Trials::on_grid(curves).enumerate();
+    Ok(Trials::curves(trials.map(|(row, trial)| trial.labelled(classes.map(|all| all[row])))))
 }
 
 /// A fitted ensemble whose classes are of the type `L`.
 pub struct Ensemble<L> {
-    model: LoadedModel,
+    model: Model,
     classes: Vec<L>,
 }
 
@@ -117,7 +120,7 @@ impl<L> Ensemble<L> {
 
     /// Each curve's probability of each of the [classes](Self::classes).
     pub fn probabilities(&self, curves: ArrayView3<f64>) -> Result<Array2<f64>> {
-        Ok(self.model.predict_curves(curves)?.prediction.probabilities)
+        self.model.probabilities(&trials(curves, None)?)
     }
 }
 
@@ -128,10 +131,8 @@ impl<D: Data<Elem = f64>, L: Ord + Clone, T: AsSingleTargets<Elem = L>>
 
     fn fit(&self, data: &DatasetBase<ArrayBase<D, Ix3>, T>) -> Result<Ensemble<L>> {
         let labels = data.targets().as_single_targets().to_vec();
-        let model = self
-            .job(data.records().view(), &labels, Purpose::Train)?
-            .train(SELECTED, &Work::default())?
-            .into_loaded()?;
+        let study = self.study(data.records().view(), &labels, Purpose::Train)?;
+        let model = study.train(SELECTED, &Context::default())?;
         Ok(Ensemble { model, classes: labels.into_iter().sorted().dedup().collect() })
     }
 }

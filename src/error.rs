@@ -98,10 +98,9 @@ impl Error {
         self
     }
 
-    /// Says which `[[table]]` of the spec holds the blamed key. `[folds]` stands by itself.
+    /// Says which entry of a list holds the blamed key, if one is blamed.
     pub fn within(self, table: &str, index: usize) -> Self {
-        let is_inside = self.key.first().is_some_and(|key| key != "folds");
-        if is_inside { self.key(index).key(table) } else { self }
+        if self.key.is_empty() { self } else { self.key(index).key(table) }
     }
 
     /// Shows an excerpt of the spec under the message.

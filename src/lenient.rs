@@ -35,12 +35,17 @@ impl From<Scalar> for Text {
 impl Text {
     /// Whether a cell has this value, in any letter case or notation: `TRUE` for true, `1.0` for 1.
     pub fn matches(&self, cell: &str) -> bool {
-        self.0 == cell || canonical(&self.0) == canonical(cell)
+        is_same_value(&self.0, cell)
     }
 }
 
+/// Whether two texts spell one value.
+pub fn is_same_value(a: &str, b: &str) -> bool {
+    a == b || canonical(a) == canonical(b)
+}
+
 /// A form that the spellings of one value share.
-pub(crate) fn canonical(cell: &str) -> String {
+pub fn canonical(cell: &str) -> String {
     // Long ids of digits are no numbers: rounding would make neighbours equal.
     let number = cell.parse::<f64>().ok().filter(|number| number.abs() < 1e15);
     let words = || cell.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
@@ -50,7 +55,7 @@ pub(crate) fn canonical(cell: &str) -> String {
 /// A list, or its only entry.
 #[derive(JsonSchema)]
 #[schemars(untagged, inline)]
-pub(crate) enum List<T> {
+pub enum List<T> {
     Many(Vec<T>),
     One(T),
 }
@@ -96,14 +101,12 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
 }
 
 /// Reads a list, or its only entry.
-pub(crate) fn list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
-    from: D,
-) -> Result<Vec<T>, D::Error> {
+pub fn list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Vec<T>, D::Error> {
     List::deserialize(from).map(Vec::from)
 }
 
 /// Reads a table of [`list`]s.
-pub(crate) fn lists<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+pub fn lists<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
     from: D,
 ) -> Result<BTreeMap<String, Vec<T>>, D::Error> {
     let lists = BTreeMap::<String, List<T>>::deserialize(from)?;

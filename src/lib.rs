@@ -42,14 +42,19 @@ pub mod evaluate;
 mod files;
 pub mod learn;
 mod lenient;
+mod limits;
 mod memory;
 pub mod metric;
 pub mod model;
 mod numeric;
 pub mod report;
 pub mod run;
+mod saved;
+mod settings;
+mod source;
 pub mod spec;
 pub mod survey;
+mod trial;
 pub mod work;
 
 pub use arrays::{Ensemble, Recipe};
@@ -61,3 +66,9 @@ pub use lenient::Text;
 pub mod simd {
     pub use crate::numeric::simd::{choose, levels};
 }
+pub use context::Context;
+pub use curve::Side;
+pub use dataset::{Dataset, Preparation};
+pub use evaluate::{Purpose, Score, Study};
+pub use settings::Settings;
+pub use trial::{Trial, Trials};

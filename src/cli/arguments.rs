@@ -4,9 +4,10 @@ use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 
 use crate::data::TimeUnit;
-use crate::dataset::Conversion;
+use crate::model::Scoring;
 use crate::run::PredictOptions;
 use crate::run::slurm::{Mode, Profile};
+use crate::source::Conversion;
 use bytesize::ByteSize;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
@@ -147,8 +148,7 @@ impl Predicting {
     pub fn options(&self) -> PredictOptions {
         PredictOptions {
             join: self.join.clone(),
-            explain: self.explain,
-            within_participant: self.within_participant,
+            scoring: Scoring { within_participant: self.within_participant, explain: self.explain },
             conversion: Conversion { time_unit: self.time_unit, factors: self.scale.clone() },
         }
     }

@@ -75,7 +75,8 @@ fn execute(arguments: &Arguments, reporter: &Reporter) -> Result<(String, ExitCo
             run::train(&Plan::load(&spec.spec)?, dataset.as_deref(), id, model, &work)?
         }
         Command::Predict { model, data, options } => {
-            run::predict(model, data, &options.options(), &work)?
+            run::predict(model, data, &options.options(), io::stdout(), &work)?;
+            String::new()
         }
         #[cfg(feature = "collect")]
         Command::Collect(command) => collect::execute(command, &work)?,

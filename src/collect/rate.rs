@@ -18,10 +18,10 @@ use super::replay::Replay;
 use super::serve::{script, serve};
 use crate::data::Request;
 use crate::data::events::ratings::{self, CERTAIN, COLUMNS, UNCERTAIN};
-use crate::dataset::{Kind, each_log};
 use crate::files::{unreadable, unwritable};
 use crate::numeric::random::digest;
 use crate::report::CsvWriter;
+use crate::source::each_log;
 use crate::spec::Plan;
 use crate::work::Work;
 use crate::{Error, Result};
@@ -36,20 +36,18 @@ struct Session {
 
 /// Serves the rating page for a survey of the plan, on this machine alone, until told to stop.
 pub fn rate(plan: &Plan, dataset: Option<&str>, rater: &str, port: u16, work: &Work) -> Result<()> {
-    let index = plan.dataset_named(dataset)?;
-    let settings = &plan.spec().datasets[index];
-    let blame = |error| plan.blame(index, error);
-    let file = settings.ratings.as_ref().filter(|name| {
-        settings.kind == Kind::Survey && name.ends_with(".csv") && !name.contains('*')
-    });
+    let dataset = plan.dataset_named(dataset)?;
     let help =
         "rating needs `kind = \"survey\"` and one CSV file, as in `ratings = \"ratings.csv\"`";
+    let no_table =
+        || dataset.blame(Error::input("there is no table to save ratings in").help(help));
+    let settings = dataset.source.survey().ok_or_else(no_table)?;
     let file =
-        plan.folder().join(file.ok_or_else(|| {
-            blame(Error::input("there is no table to save ratings in").help(help))
-        })?);
+        settings.ratings.as_ref().filter(|name| name.ends_with(".csv") && !name.contains('*'));
+    let file = plan.folder().join(file.ok_or_else(no_table)?);
     crate::error::require(!rater.trim().is_empty(), "rater", "--rater needs a name")?;
-    let (replays, ..) = each_log(settings, plan.folder(), work, Replay::all).map_err(blame)?;
+    let (replays, ..) = each_log(&dataset.source, settings, plan.folder(), work, Replay::all)
+        .map_err(|error| dataset.blame(error))?;
     let is_listed = |replay: &Replay| {
         settings.items.is_empty() || settings.items.iter().any(|item| item.0 == replay.item)
     };
@@ -86,7 +84,7 @@ pub fn rate(plan: &Plan, dataset: Option<&str>, rater: &str, port: u16, work: &W
         |address| {
             work.progress.note(&format!(
                 "rate {} at http://{address}{path} ; Ctrl-C stops",
-                settings.title()
+                dataset.title()
             ));
         },
     )

@@ -2,7 +2,7 @@
 
 use std::ops::AddAssign;
 
-use crate::data::Curve;
+use crate::curve::Curve;
 
 /// What cleaning changed, in samples.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -30,7 +30,7 @@ pub struct MeasureThresholds {
 }
 
 /// The side of the line from start to end on which a deviation is positive.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum PositiveSide {
     /// Further in the y direction that the path travels, so that no mirroring changes a sign.
     #[default]

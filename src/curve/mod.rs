@@ -6,6 +6,7 @@ mod measures;
 mod normalise;
 mod observations;
 pub mod personalise;
+mod samples;
 mod space;
 mod standstill;
 
@@ -14,5 +15,6 @@ pub use frame::Frame;
 pub use measures::{MeasureThresholds, PAPER_MEASURES, PositiveSide, measure, measure_names};
 pub use normalise::{HIGHEST_DERIVATIVE, gradient, has_even_grid, normalise};
 pub use observations::Observations;
+pub use samples::Curve;
 pub use space::{Side, align_start, mirror, rescale};
 pub use standstill::{Polled, median_interval};

@@ -2,7 +2,7 @@
 
 use ndarray::Array2;
 
-use crate::data::Curve;
+use crate::curve::Curve;
 
 /// Semi-metrics look at a curve, its velocity and its acceleration.
 pub const HIGHEST_DERIVATIVE: usize = 2;

@@ -9,14 +9,13 @@ use super::personalise::FEWEST_TRIALS;
 use crate::{Error, Result};
 
 /// Prepared trials, without their ids and labels.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Observations {
     /// The names of the channels.
     pub channels: Vec<String>,
     /// For derivative 0, 1 and so on: trials by steps by channels.
     pub derivatives: Vec<Array3<f64>>,
     /// How long each trial took.
-    #[serde(default)]
     pub durations: Vec<f64>,
     /// The measures, personalised if the spec says so.
     pub measures: Frame,

@@ -27,10 +27,10 @@ pub fn centred(values: &[f64]) -> Vec<f64> {
 }
 
 /// A least-squares fit with an intercept. A predictor that adds nothing gets the slope 0.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Regression {
-    intercept: f64,
-    slopes: Vec<f64>,
+    pub intercept: f64,
+    pub slopes: Vec<f64>,
 }
 
 impl Regression {
@@ -67,8 +67,8 @@ impl Regression {
 
 /// The mean of a measure for each position of the chosen answer: in each baseline question, and in
 /// the classified questions together.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct PositionMeans(BTreeMap<String, BTreeMap<String, f64>>);
+#[derive(Debug, Clone, Default)]
+pub struct PositionMeans(pub BTreeMap<String, BTreeMap<String, f64>>);
 
 impl PositionMeans {
     /// Stands for all classified questions. A mean for each would mark its trials with their

@@ -1,6 +1,6 @@
 //! Browsers log only movement. This puts back what a polling logger would have seen in between.
 
-use crate::data::Curve;
+use crate::curve::Curve;
 use crate::numeric::stats::{median, steps};
 
 /// A gap is a standstill if it is longer than this many milliseconds…

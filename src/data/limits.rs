@@ -1,40 +1,18 @@
-//! How much input is too much. Each limit is far above real use.
+//! How much of a file is too much. Each limit is far above real use.
 
-use crate::{Error, ErrorKind, Result};
-
-/// The most of something that is accepted.
-#[derive(Debug, Clone, Copy)]
-pub struct Limit {
-    what: &'static str,
-    /// The largest count that passes.
-    pub most: usize,
-}
+pub use crate::limits::{CHANNELS, Limit, MAGNITUDE, SAMPLES, TRIALS};
+use crate::{Result, memory};
 
 /// Bytes in one row of a table, and so in one cell.
 pub const ROW_BYTES: Limit = Limit { what: "bytes in one row", most: 32_000_000 };
 /// Columns of a table.
 pub const COLUMNS: Limit = Limit { what: "columns", most: 1_000_000 };
-/// Samples of one curve.
-pub const SAMPLES: Limit = Limit { what: "samples in one curve", most: 2_000_000 };
 /// Events of one participant of a survey.
 pub const EVENTS: Limit = Limit { what: "events of one participant", most: 5_000_000 };
 /// Pages of one respondent in a Qualtrics export.
 pub const PAGES: Limit = Limit { what: "pages of one respondent", most: 5_000 };
 /// Levels of lists within lists, in R and Parquet files.
 pub const NESTING: Limit = Limit { what: "levels of nesting", most: 64 };
-/// Channels of a curve.
-pub const CHANNELS: Limit = Limit { what: "channels", most: 2_000 };
-/// Steps of a time-normalised curve.
-pub const STEPS: Limit = Limit { what: "steps", most: 100_000 };
-/// Trials of a dataset.
-pub const TRIALS: Limit = Limit { what: "trials", most: 1_000_000 };
-/// Classes of a label.
-pub const CLASSES: Limit = Limit { what: "classes", most: 250 };
-/// Different values of a covariate that is text.
-pub const LEVELS: Limit = Limit { what: "different values in a text covariate", most: 250 };
-
-/// The largest size of a number in the data.
-pub const MAGNITUDE: f64 = 1e20;
 
 /// The bytes that a compressed file of this size may expand to.
 pub fn expanded_bytes(compressed: u64) -> Limit {
@@ -42,39 +20,39 @@ pub fn expanded_bytes(compressed: u64) -> Limit {
     Limit { what: "bytes after decompression", most }
 }
 
-impl Limit {
-    /// Refuses a count past the limit.
-    #[inline]
-    pub fn check(self, count: usize) -> Result<()> {
-        if count <= self.most { Ok(()) } else { Err(self.exceeded()) }
-    }
-
-    /// The refusal.
-    #[cold]
-    pub fn exceeded(self) -> Error {
-        let message = format!("more than {} {}, which is the limit", self.most, self.what);
-        Error::new(ErrorKind::Limit, message)
-    }
-}
-
-/// Counts the numbers that were read, so that a file too large for this machine is refused
-/// before it fills the memory.
-#[derive(Debug, Clone, Copy)]
-pub struct Budget(Limit, usize);
-
-impl Default for Budget {
-    fn default() -> Self {
-        // A number takes 8 bytes, and up to three times that while lists grow and are prepared.
-        let most = crate::memory::limit().map_or(usize::MAX, |bytes| bytes as usize / 24);
-        Self(Limit { what: "numbers for this machine's memory", most }, 0)
-    }
+/// Counts what was read, so that a file too large for this machine is refused before it fills the memory.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Budget {
+    numbers: usize,
+    /// Roughly the bytes that were taken since the memory was last looked at.
+    unchecked: usize,
 }
 
 impl Budget {
-    /// Counts some more.
+    /// A number takes 8 bytes, and up to three times that while lists grow and are prepared.
+    const NUMBER_BYTES: usize = 24;
+    /// The memory is looked at whenever so many more bytes were taken.
+    const STRIDE: usize = 16 << 20;
+
+    /// Counts some more numbers.
     #[inline]
     pub fn spend(&mut self, numbers: usize) -> Result<()> {
-        self.1 += numbers;
-        self.0.check(self.1)
+        self.numbers += numbers;
+        self.take(numbers * Self::NUMBER_BYTES, 0)
+    }
+
+    /// Counts other `bytes`. A list that is full will soon take `growth` more at once.
+    #[inline]
+    pub fn take(&mut self, bytes: usize, growth: usize) -> Result<()> {
+        self.unchecked += bytes;
+        if self.unchecked + growth < Self::STRIDE { Ok(()) } else { self.check(growth) }
+    }
+
+    #[cold]
+    fn check(&mut self, growth: usize) -> Result<()> {
+        let remedy = "that is for the rows up to here alone: keep fewer trials";
+        self.unchecked = 0;
+        memory::require((self.numbers * Self::NUMBER_BYTES) as f64, remedy)?;
+        memory::require_more((growth + 4 * Self::STRIDE) as f64, remedy)
     }
 }

@@ -3,6 +3,7 @@
 #[cfg(feature = "collect")]
 pub mod collected;
 pub mod events;
+mod keeper;
 mod layout;
 pub mod limits;
 mod number;
@@ -17,14 +18,17 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
+pub use crate::curve::Curve;
 use crate::files::unreadable;
+pub use crate::trial::{Place, natural_order};
 use crate::{Error, Result};
+pub use keeper::Keeper;
 pub use layout::{Column, Join, Layout, Request, TS_LABEL, read};
 pub use number::{Decimal, TimeUnit, is_missing};
 pub use peek::Peek;
 pub use table::FILE_COLUMN;
 pub(crate) use table::loosely;
-pub use trial::{Curve, Place, Trial, Trials};
+pub use trial::{RawTrial, RawTrials};
 
 /// The files that a path or a glob pattern names, relative to `folder`, in natural order.
 pub fn files(folder: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
@@ -59,9 +63,4 @@ pub fn sha256(path: &Path) -> Result<String> {
 /// The whole text of a small file, such as a spec.
 pub fn read_text(path: &Path) -> Result<String> {
     io::read_to_string(table::open_text(path, None)?).map_err(|cause| unreadable(path, cause))
-}
-
-/// Orders names as people do: `p2` before `p10`.
-pub fn natural_order(a: &str, b: &str) -> std::cmp::Ordering {
-    alphanumeric_sort::compare_str(a, b).then(a.cmp(b))
 }

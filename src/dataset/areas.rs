@@ -2,25 +2,31 @@
 
 use itertools::Itertools;
 
-use super::DatasetSettings;
-use super::prepare::Prepared;
+use super::Preparation;
+use super::part::Part;
 use crate::Result;
-use crate::data::Layout;
 use crate::error::require;
 use crate::metric::Areas;
 use crate::numeric::stats::median;
 
-/// The spec's areas. Recorded ones stand where they typically were, in prepared coordinates; a
-/// collector's serve unless the spec says otherwise.
-pub fn resolve(settings: &DatasetSettings, training: &[Prepared]) -> Result<Option<Areas>> {
+/// The areas of interest, if there are any but the default cuts.
+pub fn resolve(settings: &Preparation, training: &Part) -> Result<Option<Areas>> {
+    let areas = given_or_recorded(settings, training)?;
+    let check = |areas: &Areas| areas.resolve(&training.schema.channels).map(drop);
+    areas.iter().try_for_each(check).map_err(|error| error.key("areas"))?;
+    Ok(areas)
+}
+
+/// Recorded areas stand where they typically were, in prepared coordinates.
+fn given_or_recorded(settings: &Preparation, training: &Part) -> Result<Option<Areas>> {
     let is_asked_for = matches!(settings.areas, Some(Areas::Recorded(_)));
-    let is_default = settings.areas.is_none()
-        && settings.layout == Some(Layout::Collector)
-        && settings.mirror.is_empty();
+    let is_default =
+        settings.areas.is_none() && training.schema.has_default_areas && settings.mirror.is_empty();
     if !is_asked_for && !is_default {
         return Ok(settings.areas.clone());
     }
     let by_name = training
+        .trials
         .iter()
         .flat_map(|trial| &trial.rectangles)
         .map(|(name, edges)| (name.clone(), *edges))

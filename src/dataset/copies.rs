@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::Exclusion;
-use super::prepare::{Prepared, Sifted};
-use crate::data::Curve;
+use super::measure::Measured;
+use super::part::Part;
+use crate::curve::Curve;
 use crate::numeric::random::digest;
 use crate::numeric::stats;
+use crate::trial::Reason;
 
 /// Equal trials are copies if chance would make them equal in fewer than one dataset in so many.
 const ODDS: f64 = 1000.0;
@@ -21,7 +22,7 @@ type Step = Vec<u32>;
 ///
 /// A pointer that never moved, or a short curve of round numbers, may equal another by chance. So a
 /// curve counts only if its steps are together too rare in this data for that.
-fn originals(trials: &[&Prepared]) -> Vec<Option<usize>> {
+fn originals(trials: &[&Measured]) -> Vec<Option<usize>> {
     let digests: Vec<_> = trials.par_iter().map(|trial| fingerprint(&trial.curve)).collect();
     let mut alike =
         (0..trials.len()).into_group_map_by(|&at| digests[at]).into_values().collect_vec();
@@ -39,21 +40,20 @@ fn originals(trials: &[&Prepared]) -> Vec<Option<usize>> {
 }
 
 /// Tells each copy its original.
-pub fn mark(trials: &mut [Prepared]) {
+pub fn mark(trials: &mut [Measured]) {
     let originals = originals(&trials.iter().collect_vec());
     trials.iter_mut().zip(originals).for_each(|(trial, original)| trial.row.copy_of = original);
 }
 
-/// Excludes the training trials of which the test file has a copy. The test file stays whole.
-pub fn exclude_from_training(training: &mut Sifted, test: &Sifted) {
+/// Excludes the training trials of which there is a copy to test on. The test trials all stay.
+pub fn exclude_from_training(training: &mut Part, test: &Part) {
     let originals = originals(&test.trials.iter().chain(&training.trials).collect_vec());
     let of_training = &originals[test.trials.len()..];
     for (trial, original) in std::mem::take(&mut training.trials).into_iter().zip(of_training) {
         match original.and_then(|original| test.trials.get(original)) {
-            Some(original) => training.exclusions.push(Exclusion {
-                id: trial.row.id,
-                reason: format!("a copy of a test trial: {}", original.row.id),
-            }),
+            Some(original) => training
+                .exclusions
+                .push(trial.excluded(Reason::CopyOfTestTrial(original.row.id.clone()))),
             None => training.trials.push(trial),
         }
     }
@@ -85,7 +85,7 @@ struct Frequencies {
 
 impl Frequencies {
     /// Counts the steps of the `wanted` curves among those of all trials.
-    fn of<'a>(wanted: impl Iterator<Item = &'a Curve>, trials: &[&Prepared]) -> Self {
+    fn of<'a>(wanted: impl Iterator<Item = &'a Curve>, trials: &[&Measured]) -> Self {
         let mut counts: HashMap<Step, usize> =
             wanted.flat_map(steps).map(|step| (step, 0)).collect();
         let mut total = 0;

@@ -1,316 +1,273 @@
-//! A `[[dataset]]` of the spec, read and prepared.
+//! Trials, prepared: their measures, curves and distances. Nothing here needs a label.
 
 mod areas;
-mod check;
-mod convert;
 mod copies;
-mod covariates;
-mod download;
-mod labels;
-mod personalise;
-mod prepare;
-mod reuse;
-mod settings;
-mod source;
-mod survey;
+pub(crate) mod covariates;
+mod measure;
+mod part;
+pub(crate) mod personalise;
+mod preparation;
+mod steps;
+mod target;
 
-use std::collections::HashSet;
-use std::path::Path;
+use std::collections::{HashMap, HashSet};
 
-use ndarray::{Array3, ArrayView3, Axis};
-use rayon::prelude::*;
+use itertools::Itertools;
+use ndarray::{Array2, ArrayView3};
 
-use crate::curve::{self, Frame, Observations, PositiveSide, Repairs};
-use crate::data::limits;
-use crate::error::list;
-use crate::metric::Areas;
-use crate::numeric::stats::median;
-use crate::work::Work;
-use crate::{Error, Result};
-pub use convert::Conversion;
+use crate::curve::{Frame, HIGHEST_DERIVATIVE, Observations, PositiveSide, Repairs};
+use crate::metric::{Areas, Matrix, SemiMetric};
+use crate::trial::{Exclusion, Kind, Trials, Value};
+use crate::{Error, Result, limits};
 use covariates::Coding;
-pub use labels::Labels;
+use measure::Measured;
+use part::Part;
+pub use part::no_trials;
 use personalise::Personaliser;
-pub(crate) use prepare::{FASTEST_SAMPLING, SLOWEST_SAMPLING};
-use prepare::{Prepared, Sifted};
-pub use reuse::Preparation;
-pub use settings::{DatasetSettings, JoinSettings, Kind, Personalise};
-pub use source::FileDigest;
-pub use survey::{SurveyData, each_log};
+pub use preparation::{DEFAULT_STEPS, Needs, Personalisation, Preparation};
+pub use target::{Target, TargetSettings};
 
-/// The number of steps, unless the spec or a shared even grid says otherwise.
-pub(crate) const DEFAULT_STEPS: usize = 101;
-/// The most steps that curves get for the sake of their detail.
-const MOST_DETAILED_STEPS: usize = 1000;
-
-/// What a command needs of a dataset besides curves and measures.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Needs<'a> {
-    /// Whether to read labels. Trials without one are then excluded.
-    pub labels: bool,
-    /// The column that fixes the outer folds.
-    pub fold_column: Option<&'a str>,
-    /// The highest derivative that a semi-metric looks at.
-    pub derivative: usize,
-    /// Whether long curves keep about as many steps as they have samples, unless the spec sets `steps`.
-    pub keeps_detail: bool,
-    /// Whether to leave out the items of a survey that the uncertainty model gives no score.
-    pub answered_only: bool,
-    /// Whether to leave out the participants who have too few trials to compare within.
-    pub peers: bool,
-    /// The side on which deviations are positive.
-    pub positive_side: PositiveSide,
-}
-
-/// What is known of a trial besides its curve.
+/// What is known of a prepared trial besides its curve.
 #[derive(Debug, Clone, Default)]
+#[non_exhaustive]
 pub struct Row {
     /// Unique in the dataset.
     pub id: String,
+    /// Its position among the trials that were given.
+    pub position: usize,
     /// Who made the trial.
     pub participant: Option<String>,
     /// What was shown.
     pub stimulus: Option<String>,
-    /// The class.
-    pub label: Option<String>,
+    /// What is to be predicted.
+    pub target: Value,
     /// The outer fold that the data assigns.
     pub fold: Option<String>,
-    /// The earlier row that has the same samples. Copies are looked for where labels are read.
+    /// The earlier row that has the same samples. Copies are looked for where there are targets.
     pub copy_of: Option<usize>,
 }
 
-/// A trial that was left out.
+/// A preparation and all that it has learnt from the training trials, for new ones.
 #[derive(Debug, Clone)]
-pub struct Exclusion {
-    /// The trial's id.
-    pub id: String,
-    /// Why it was left out.
-    pub reason: String,
+pub struct FittedPreparation {
+    pub kind: Kind,
+    pub settings: Preparation,
+    pub positive_side: PositiveSide,
+    pub channels: Vec<String>,
+    pub steps: usize,
+    pub personaliser: Personaliser,
+    pub coding: Coding,
 }
 
-/// Trials that are ready for semi-metrics and learners.
+/// Trials that are cleaned, measured and brought to one number of steps.
 #[derive(Debug, Clone)]
 pub struct Dataset {
-    /// The trials: those of the training file, then those of the test file.
+    /// The trials that were kept, in their order: those to train on, then any to test on.
     pub rows: Vec<Row>,
-    /// Their curves and measures.
-    pub observations: Observations,
-    /// Their measures before personalisation.
-    pub raw_measures: Frame,
-    /// Their covariates, with an indicator column for each value of one that is text.
-    pub covariates: Frame,
-    /// The areas of interest, if the spec or the data gives any.
-    pub areas: Option<Areas>,
     /// The trials that were left out.
     pub exclusions: Vec<Exclusion>,
     /// What cleaning changed.
     pub repairs: Repairs,
-    /// The files that were read.
-    pub files: Vec<FileDigest>,
-    /// If the trials are a survey's items: the whole survey, rated or not.
-    pub survey: Option<SurveyData>,
-    preparation: Preparation,
+    /// The rows' measures, before any personalisation.
+    pub measures: Frame,
+    /// Their covariates, with an indicator column for each value of one that is text.
+    pub covariates: Frame,
+    /// Their curves and personalised measures, as semi-metrics see them.
+    #[doc(hidden)]
+    pub observations: Observations,
+    pub(crate) areas: Option<Areas>,
+    pub(crate) preparation: FittedPreparation,
+    pub(crate) is_simulated: bool,
 }
 
 impl Dataset {
-    /// Reads and prepares the data. Paths in `settings` are relative to `folder`.
-    pub fn load(
-        settings: &DatasetSettings,
-        folder: &Path,
-        needs: Needs,
-        work: &Work,
-    ) -> Result<Self> {
-        Self::prepare(source::read(settings, folder, needs, work)?, settings, needs, None)
+    /// Prepares trials, with their velocities and accelerations.
+    pub fn new(trials: Trials, settings: &Preparation) -> Result<Self> {
+        let needs = Needs { derivative: HIGHEST_DERIVATIVE, ..Needs::default() };
+        Self::prepare(trials, None, settings, needs)
     }
 
-    /// Reads new data, and prepares it as the `known` data was, so that nothing is fitted on it.
-    pub(crate) fn load_like(
-        settings: &DatasetSettings,
+    /// Prepares trials to train on, and any to test on, which nothing is fitted on.
+    #[doc(hidden)]
+    pub fn prepare(
+        training: Trials,
+        test: Option<Trials>,
+        settings: &Preparation,
         needs: Needs,
-        known: &Preparation,
-        conversion: &Conversion,
-        work: &Work,
     ) -> Result<Self> {
-        let mut source = source::read(settings, Path::new(""), needs, work)?;
-        conversion.apply(&mut source.parts[0], settings)?;
-        Self::prepare(source, settings, needs, Some(known))
-    }
-
-    /// Curves on one even grid, given as trials by steps by channels.
-    pub(crate) fn from_curves(
-        curves: ArrayView3<f64>,
-        labels: Option<&[String]>,
-        settings: &DatasetSettings,
-        needs: Needs,
-        known: Option<&Preparation>,
-    ) -> Result<Self> {
-        let settings =
-            DatasetSettings { label: Some(crate::data::TS_LABEL.to_owned()), ..settings.clone() };
-        let source = source::Source {
-            parts: vec![crate::data::Trials::from_curves(curves, labels)?],
-            files: Vec::new(),
-            survey: None,
-        };
-        Self::prepare(source, &settings, needs, known)
-    }
-
-    fn prepare(
-        source: source::Source,
-        settings: &DatasetSettings,
-        needs: Needs,
-        known: Option<&Preparation>,
-    ) -> Result<Self> {
-        let source::Source { parts, files, survey } = source;
-        let channels = known.map_or(&parts[0].channels, |known| &known.channels).clone();
-        if let Some(other) = parts.iter().find(|part| part.channels != channels) {
-            let expected = list(&channels);
-            let found = list(&other.channels);
-            return Err(Error::input(format!(
-                "the training data has the channels {expected}, but this has {found}"
-            ))
-            .key("test_path"));
-        }
-        let sift = |(part, trials)| {
-            let needs = Needs { fold_column: needs.fold_column.filter(|_| part == 0), ..needs };
-            prepare::sift(trials, settings, needs)
-        };
-        let mut parts: Vec<Sifted> =
-            parts.into_iter().enumerate().map(sift).collect::<Result<_>>()?;
-        parts[0].exclusions.splice(..0, survey.iter().flat_map(|survey| survey.exclusions.clone()));
-        if let [training, test] = &mut parts[..] {
-            tell_ids_apart(training, test);
-            if needs.labels {
-                copies::exclude_from_training(training, test);
+        test.iter().try_for_each(|test| test.schema.require_channels(&training.schema.channels))?;
+        let positive_side = PositiveSide::default();
+        let mut all = Part::measure(training, settings, positive_side)?;
+        let mut test = test.map(|test| Part::measure(test, settings, positive_side)).transpose()?;
+        if let Some(test) = &mut test {
+            tell_ids_apart(&mut all, test);
+            if all.schema.has_targets {
+                copies::exclude_from_training(&mut all, test);
             }
         }
-        let personaliser = known.map_or_else(
-            || Personaliser::fit(settings.personalise.as_ref(), &parts[0]),
-            |known| known.personaliser.clone(),
-        );
-        for (part, key) in parts.iter_mut().zip([settings.source_key(), "test_path"]) {
-            if needs.peers
-                || matches!(settings.personalise, Some(Personalise::WithinParticipant {}))
-            {
+        let personaliser = Personaliser::fit(settings.personalise.as_ref(), &all);
+        for part in [&mut all].into_iter().chain(&mut test) {
+            if needs.peers {
                 part.exclude_lone_trials();
             }
             personaliser.apply(settings.personalise.as_ref(), part);
-            part.require_trials().map_err(|error| error.key(key))?;
+            part.require_trials()?;
         }
-        let training_rows = parts[0].trials.len();
-        let Sifted { mut trials, exclusions, repairs, measures, .. } =
-            parts.into_iter().reduce(Sifted::append).expect("there is a training file");
-        if needs.labels {
-            copies::mark(&mut trials);
-        }
-        let training = &trials[..training_rows];
-        let frame = |values: fn(&Prepared) -> &Vec<f64>| {
-            Frame::from_rows(measures.clone(), &trials.iter().map(values).collect::<Vec<_>>())
-        };
-        let coding = known.map_or_else(
-            || Coding::fit(&settings.covariates, training),
-            |known| known.coding.require_seen(training).map(|()| known.coding.clone()),
-        )?;
-        let steps = known
-            .map(|known| known.steps)
-            .or(settings.steps)
-            .unwrap_or_else(|| default_steps(settings.kind, needs, training));
+
+        let kind = all.schema.kind;
+        let coding = Coding::fit(&all.schema.covariates, &all.trials)?;
+        let steps =
+            settings.steps.unwrap_or_else(|| steps::default_steps(kind, needs, &all.trials));
         limits::STEPS.check(steps).map_err(|error| error.help("set `steps`").key("steps"))?;
+        let areas = areas::resolve(settings, &all)?;
+        let preparation = FittedPreparation {
+            kind,
+            settings: settings.clone(),
+            positive_side,
+            channels: all.schema.channels.clone(),
+            steps,
+            personaliser,
+            coding,
+        };
+
+        let training_rows = all.trials.len();
+        test.into_iter().for_each(|test| all.append(test));
+        if all.schema.has_targets {
+            copies::mark(&mut all.trials);
+        }
+        Ok(Self { areas, ..Self::assemble(all, training_rows, preparation, needs.derivative)? })
+    }
+
+    /// Prepares new trials as these were. Nothing is fitted on them.
+    pub fn prepare_like(&self, trials: Trials) -> Result<Self> {
+        let highest = self.observations.derivatives.len() - 1;
+        let new = Self::with_fitted(trials, &self.preparation, highest)?;
+        if new.rows.is_empty() {
+            return Err(no_trials(&new.exclusions));
+        }
+        Ok(Self { areas: self.areas.clone(), ..new })
+    }
+
+    /// New trials, of which none may be left. Their targets, stimuli and folds do not matter.
+    pub(crate) fn with_fitted(
+        mut trials: Trials,
+        fitted: &FittedPreparation,
+        highest_derivative: usize,
+    ) -> Result<Self> {
+        let schema = &mut trials.schema;
+        schema.require_channels(&fitted.channels)?;
+        fitted.coding.require_names(&schema.covariates)?;
+        schema.kind = fitted.kind;
+        schema.has_targets = false;
+        schema.has_stimuli = false;
+        schema.has_folds = false;
+        let mut part = Part::measure(trials, &fitted.settings, fitted.positive_side)?;
+        fitted.personaliser.apply(fitted.settings.personalise.as_ref(), &mut part);
+        fitted.coding.require_seen(&part.trials)?;
+        let rows = part.trials.len();
+        Self::assemble(part, rows, fitted.clone(), highest_derivative)
+    }
+
+    fn assemble(
+        part: Part,
+        training_rows: usize,
+        preparation: FittedPreparation,
+        highest_derivative: usize,
+    ) -> Result<Self> {
+        let trials = &part.trials;
+        let frame = |values: fn(&Measured) -> &Vec<f64>| {
+            Frame::from_rows(part.measure_names(), &trials.iter().map(values).collect_vec())
+        };
+        let shape = [preparation.steps, preparation.channels.len()];
         let observations = Observations {
-            derivatives: normalise(&trials, settings.kind, steps, needs.derivative)?,
-            channels: channels.clone(),
+            channels: preparation.channels.clone(),
             durations: trials.iter().map(|trial| trial.curve.duration()).collect(),
-            measures: frame(|trial| &trial.personalised),
-            participants: number_participants(&trials),
+            measures: frame(|trial| trial.personalised.as_ref().unwrap_or(&trial.measures)),
+            participants: number_participants(trials),
+            derivatives: steps::normalise(trials, preparation.kind, shape, highest_derivative)?,
             training_rows,
         };
         Ok(Self {
             observations,
-            raw_measures: frame(|trial| &trial.measures),
-            covariates: coding.apply(&trials)?,
-            preparation: Preparation { channels, steps, personaliser, coding },
-            areas: areas::resolve(settings, training)?,
-            rows: trials.into_iter().map(|trial| trial.row).collect(),
-            exclusions,
-            repairs,
-            files,
-            survey,
+            measures: frame(|trial| &trial.measures),
+            covariates: preparation.coding.apply(trials)?,
+            rows: part.trials.into_iter().map(|trial| trial.row).collect(),
+            exclusions: part.exclusions,
+            repairs: part.repairs,
+            areas: None,
+            preparation,
+            is_simulated: part.schema.is_simulated,
         })
+    }
+
+    /// What the curves are.
+    pub fn kind(&self) -> Kind {
+        self.preparation.kind
+    }
+
+    /// The rows' measures after personalisation; without any, the same as before.
+    pub fn personalised_measures(&self) -> &Frame {
+        &self.observations.measures
+    }
+
+    /// The curves (0), their velocities (1) or their accelerations (2), as rows by steps by channels.
+    pub fn curves(&self, derivative: usize) -> Result<ArrayView3<'_, f64>> {
+        Ok(self.observations.derivative(derivative)?.view())
+    }
+
+    /// The distances between all rows.
+    pub fn distances(&self, metric: &SemiMetric) -> Result<Matrix> {
+        metric.check(&self.observations)?;
+        metric.clone().with_areas(self.areas.as_ref()).matrix(&self.observations)
+    }
+
+    /// The distance from each row to each row of a `reference`, on which the semi-metric is fitted.
+    /// These rows come from its [`prepare_like`](Self::prepare_like).
+    pub fn distances_to(&self, reference: &Self, metric: &SemiMetric) -> Result<Array2<f32>> {
+        let [own, other] = [self, reference].map(|dataset| &dataset.observations);
+        if own.channels != other.channels || own.steps() != other.steps() {
+            return Err(Error::input("the two datasets differ in their channels or steps")
+                .help("make one of them with the other's `prepare_like`"));
+        }
+        metric.check(own).and(metric.check(other))?;
+        let metric = metric.clone().with_areas(reference.areas.as_ref());
+        let bytes = own.rows() as f64 * other.rows() as f64 * 8.0;
+        crate::memory::require_more(bytes, "compare fewer trials at a time")?;
+        metric.index(other, None)?.distances(own)
     }
 
     /// The number of participants; 0 if they are not named.
     pub fn participants(&self) -> usize {
-        self.rows.iter().filter_map(|row| row.participant.as_ref()).collect::<HashSet<_>>().len()
+        self.rows.iter().filter_map(|row| row.participant.as_ref()).unique().count()
     }
 
-    /// The number of trials that repeat an earlier one.
+    /// The number of rows that repeat an earlier one.
     pub fn copies(&self) -> usize {
         self.rows.iter().filter(|row| row.copy_of.is_some()).count()
     }
 
-    /// Whether the last rows come from a test file.
-    pub fn has_test_file(&self) -> bool {
+    /// Whether the last rows are to test on.
+    #[doc(hidden)]
+    pub fn has_test_rows(&self) -> bool {
         self.observations.training_rows < self.rows.len()
     }
 }
 
-/// Puts `test/` before the test file's ids until none repeats an id of the training file.
-fn tell_ids_apart(training: &mut Sifted, test: &mut Sifted) {
+/// Puts `test/` before the test trials' ids until none repeats a training trial's.
+fn tell_ids_apart(training: &mut Part, test: &mut Part) {
     let taken: HashSet<String> = training.ids().map(|id| id.clone()).collect();
     while test.ids().any(|id| taken.contains(id)) {
         test.ids().for_each(|id| id.insert_str(0, "test/"));
     }
 }
 
-fn number_participants(trials: &[Prepared]) -> Option<Vec<usize>> {
-    let mut names = crate::data::events::Names::default();
-    trials
-        .iter()
-        .map(|trial| Some(names.number(trial.row.participant.as_ref()?) as usize))
-        .collect()
-}
-
-fn default_steps(kind: Kind, needs: Needs, training: &[Prepared]) -> usize {
-    let first = &training[0].curve;
-    let shared = || training.iter().all(|trial| trial.curve.times == first.times);
-    let keeps_grid = kind == Kind::Curves && curve::has_even_grid(first) && shared();
-    match median(training.iter().map(|trial| trial.curve.samples() as f64)) {
-        _ if keeps_grid => first.samples(),
-        Some(typical) if needs.keeps_detail => {
-            (typical as usize).clamp(DEFAULT_STEPS, MOST_DETAILED_STEPS)
-        }
-        _ => DEFAULT_STEPS,
-    }
-}
-
-fn normalise(
-    trials: &[Prepared],
-    kind: Kind,
-    steps: usize,
-    highest: usize,
-) -> Result<Vec<Array3<f64>>> {
-    const CHUNK: usize = 256;
-    let shape = (trials.len(), steps, trials[0].curve.channels.len());
-    let bytes =
-        [shape.0, shape.1, shape.2, highest + 1, 8].map(|size| size as f64).iter().product();
-    crate::memory::require(bytes, "lower `steps`").map_err(|error| error.key("steps"))?;
-    let mut derivatives = vec![Array3::zeros(shape); highest + 1];
-    let one = |trial: &Prepared| {
-        let curve = &trial.curve;
-        let is_on_grid =
-            kind == Kind::Curves && curve.samples() == steps && curve::has_even_grid(curve);
-        curve::normalise(curve, (!is_on_grid).then_some(steps), highest)
+/// Numbers the participants in the order in which they appear, if every trial has one.
+fn number_participants(trials: &[Measured]) -> Option<Vec<usize>> {
+    let mut numbers = HashMap::new();
+    let number = |trial| {
+        let Measured { row, .. }: &Measured = trial;
+        let next = numbers.len();
+        Some(*numbers.entry(row.participant.as_ref()?).or_insert(next))
     };
-    for (chunk, trials) in trials.chunks(CHUNK).enumerate() {
-        let normalised: Vec<_> = trials.par_iter().map(one).collect();
-        for (at, orders) in normalised.iter().enumerate() {
-            if !orders.iter().flatten().all(|value| value.abs() <= limits::MAGNITUDE) {
-                let message = "a derivative is too large, because samples are too close in time";
-                return Err(Error::input(message).at(&trials[at].whereabouts));
-            }
-            for (all, one) in derivatives.iter_mut().zip(orders) {
-                all.index_axis_mut(Axis(0), chunk * CHUNK + at).assign(one);
-            }
-        }
-    }
-    Ok(derivatives)
+    trials.iter().map(number).collect()
 }

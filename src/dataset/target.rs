@@ -1,58 +1,76 @@
-//! The classes of a dataset.
+//! What is to be predicted. Folds, learners and scores get the rows' targets from here alone.
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
-use super::{DatasetSettings, Row};
-use crate::data::events::ratings::UNCERTAIN;
-use crate::data::limits;
+use super::Row;
 use crate::error::{list, require};
-use crate::lenient::canonical;
-use crate::{Error, Result};
+use crate::lenient::is_same_value;
+use crate::{Error, Result, limits};
 
-/// The classes, and each row's.
-#[derive(Debug, Clone)]
-pub struct Labels {
-    /// The names of the classes, sorted.
+/// How the trials' targets are read.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct TargetSettings {
+    /// Every class. Needed only where two differ in nothing but letter case or notation.
     pub classes: Vec<String>,
-    /// Each row's class, as a position in `classes`.
-    pub of_row: Vec<usize>,
-    /// The class that sensitivity, specificity and F1 are for. `None` means each in turn.
-    pub positive: Option<usize>,
+    /// The class that sensitivity, specificity and F1 are for. By default the rarer of two.
+    pub positive: Option<String>,
+    /// Whether such classes are meant to differ, even if they are not listed.
+    pub exact_spelling: bool,
 }
 
-impl Labels {
-    /// The labels of rows that were read with their labels.
-    pub fn of(rows: &[Row], settings: &DatasetSettings) -> Result<Self> {
-        let labels = rows.iter().map(|row| row.label.as_deref().expect("labels were read"));
-        let classes = labels.clone().sorted().dedup().map(str::to_owned).collect_vec();
-        limits::CLASSES
-            .check(classes.len())
-            .map_err(|error| error.help("`label` must name a column of categories").key("label"))?;
+/// What is to be predicted, for each row of a dataset: its class.
+#[derive(Debug, Clone)]
+pub struct Target {
+    classes: Vec<String>,
+    of_row: Vec<usize>,
+    positive: Option<usize>,
+}
+
+impl Target {
+    pub(crate) fn of(rows: &[Row], settings: &TargetSettings) -> Result<Self> {
+        let targets = rows.iter().map(|row| &row.target);
+        require(!rows[0].target.is_missing(), "label", "no trial has a label")?;
+        let values = targets.clone().sorted_by(|a, b| a.order(b)).dedup().collect_vec();
+        let help = "`label` must name a column of categories";
+        limits::CLASSES.check(values.len()).map_err(|error| error.help(help).key("label"))?;
+        let classes = values.iter().map(ToString::to_string).collect_vec();
         require(
             classes.len() > 1,
             "label",
             format!("every trial has the label {}", list(&classes)),
         )?;
-        check_spelling(&classes, settings)?;
-        let position =
-            |label| classes.binary_search_by_key(&label, String::as_str).expect("a class");
-        let mut labels = Self { of_row: labels.map(position).collect(), classes, positive: None };
-        labels.positive = match &settings.positive {
-            Some(name) => {
-                let exact = labels.classes.iter().position(|class| *class == name.0);
-                let found = exact.or(labels.classes.iter().position(|class| name.matches(class)));
-                let unknown = || Error::unknown("class", &name.0, &labels.classes).key("positive");
-                Some(found.ok_or_else(unknown)?)
-            }
-            None if settings.kind == super::Kind::Survey => {
-                labels.classes.iter().position(|class| class == UNCERTAIN)
-            }
-            None => match labels.counts()[..] {
-                [first, second] => Some(usize::from(second <= first)),
-                _ => None,
-            },
+        settings.check_spelling(&classes)?;
+        let class = |own| values.partition_point(|value| value.order(own).is_lt());
+        let mut target = Self { of_row: targets.map(class).collect(), classes, positive: None };
+        target.positive = match (&settings.positive, &target.counts()[..]) {
+            (Some(name), _) => Some(target.find(name).map_err(|error| error.key("positive"))?),
+            (None, [first, second]) => Some(usize::from(second <= first)),
+            (None, _) => None,
         };
-        Ok(labels)
+        Ok(target)
+    }
+
+    fn find(&self, name: &str) -> Result<usize> {
+        let exact = self.classes.iter().position(|class| class == name);
+        let found = exact.or(self.classes.iter().position(|class| is_same_value(name, class)));
+        found.ok_or_else(|| Error::unknown("class", name, &self.classes))
+    }
+
+    /// The names of the classes, sorted.
+    pub fn classes(&self) -> &[String] {
+        &self.classes
+    }
+
+    /// Each row's class, as a position among the classes.
+    pub fn of_rows(&self) -> &[usize] {
+        &self.of_row
+    }
+
+    /// The class that sensitivity, specificity and F1 are for. `None` means each in turn.
+    pub fn positive(&self) -> Option<usize> {
+        self.positive
     }
 
     /// The number of rows in each class.
@@ -61,23 +79,30 @@ impl Labels {
         self.of_row.iter().for_each(|&class| counts[class] += 1);
         counts
     }
+
+    /// The same classes, dealt to the rows in another way.
+    pub(crate) fn with_rows(&self, of_row: Vec<usize>) -> Self {
+        Self { of_row, classes: self.classes.clone(), positive: self.positive }
+    }
 }
 
-/// `Easy` and `easy` are two classes only if the spec or a `.ts` file's header lists them.
-fn check_spelling(classes: &[String], settings: &DatasetSettings) -> Result<()> {
-    if !settings.classes.is_empty() {
-        let listed = settings.classes.iter().map(|class| &class.0).collect_vec();
-        return match classes.iter().find(|class| !listed.contains(class)) {
-            Some(class) => Err(Error::unknown("listed class", class, &listed).key("classes")),
+impl TargetSettings {
+    /// `Easy` and `easy` are two classes only if the settings say so.
+    fn check_spelling(&self, classes: &[String]) -> Result<()> {
+        if !self.classes.is_empty() {
+            return match classes.iter().find(|class| !self.classes.contains(class)) {
+                Some(class) => {
+                    Err(Error::unknown("listed class", class, &self.classes).key("classes"))
+                }
+                None => Ok(()),
+            };
+        }
+        let spelt_alike = classes.iter().array_combinations().find(|[a, b]| is_same_value(a, b));
+        match spelt_alike.filter(|_| !self.exact_spelling) {
+            Some(pair) => Err(Error::input(format!("the labels {} may be one class", list(pair)))
+                .help("spell them alike in the data, or list every class in `classes`")
+                .key("label")),
             None => Ok(()),
-        };
-    }
-    let spelt_alike =
-        classes.iter().array_combinations().find(|[a, b]| canonical(a) == canonical(b));
-    match spelt_alike.filter(|_| settings.layout != Some(crate::data::Layout::Ts)) {
-        Some(pair) => Err(Error::input(format!("the labels {} may be one class", list(pair)))
-            .help("spell them alike in the data, or list every class in `classes`")
-            .key("label")),
-        None => Ok(()),
+        }
     }
 }

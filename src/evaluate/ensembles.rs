@@ -7,11 +7,11 @@ use ndarray::{Array2, Axis};
 use rayon::prelude::*;
 
 use super::importance::{self, Input, Losses};
-use super::{Candidate, Choice, EnsembleModel, HeldOut, Insight, Protocol, Study};
+use super::{Candidate, Choice, CrossValidation, EnsembleModel, HeldOut, Insight, Protocol};
 use crate::Result;
 use crate::cache::{Key, Section};
 use crate::context::Context;
-use crate::dataset::Labels;
+use crate::dataset::Target;
 use crate::learn::select::{beats, screen};
 use crate::learn::stack::{Inputs, Stack, SuperLearner, TunedStack};
 use crate::learn::{Probabilities, Problem};
@@ -19,7 +19,7 @@ use crate::numeric::random::digest;
 use crate::numeric::stats::mean;
 
 pub struct Ensembles<'a> {
-    study: Study<'a>,
+    study: CrossValidation<'a>,
     protocol: Protocol,
     candidates: &'a [Candidate],
     context: &'a Context<'a>,
@@ -54,14 +54,14 @@ impl Chosen {
 
 impl<'a> Ensembles<'a> {
     pub fn new(
-        study: Study<'a>,
+        study: CrossValidation<'a>,
         protocol: Protocol,
         candidates: &'a [Candidate],
         context: &'a Context<'a>,
     ) -> Result<Self> {
         let covariates = |ensemble: &EnsembleModel| {
             let values =
-                ensemble.covariates(&study.observations.measures, study.covariates)?.values;
+                ensemble.scalar_inputs().of(&study.observations.measures, study.covariates)?.values;
             Ok((values.clone(), digest(&values)))
         };
         let covariates =
@@ -156,7 +156,7 @@ impl<'a> Ensembles<'a> {
     }
 
     /// Looks inside the finished models. Only this reads the test rows' `labels`.
-    pub fn insight(&self, chosen: &Chosen, labels: &Labels) -> Result<Insight> {
+    pub fn insight(&self, chosen: &Chosen, target: &Target) -> Result<Insight> {
         let experiment = self.study.experiment;
         let problems = &self.study.design.problems;
         let tuning = self
@@ -176,13 +176,13 @@ impl<'a> Ensembles<'a> {
             linear.cartesian_product(0..problems.len()).collect_vec().into_par_iter().map(weights);
         let losses = (0..problems.len()).into_par_iter().map(|problem| {
             let selected = Choice::of(&chosen.choices, problem).selected;
-            self.losses(chosen.of(selected, problem), labels)
+            self.losses(chosen.of(selected, problem), target)
         });
-        let mut counts = vec![0; labels.classes.len()];
+        let mut counts = vec![0; target.classes().len()];
         problems
             .iter()
             .flat_map(|problem| &problem.test)
-            .for_each(|&row| counts[labels.of_row[row]] += 1);
+            .for_each(|&row| counts[target.of_rows()[row]] += 1);
         let importance =
             importance::summarise(losses.collect::<Result<Vec<_>>>()?.concat(), &counts);
         Ok(Insight {
@@ -195,7 +195,7 @@ impl<'a> Ensembles<'a> {
     fn losses(
         &self,
         (attempt, tuned): (Attempt, &TunedStack),
-        labels: &Labels,
+        target: &Target,
     ) -> Result<Vec<Losses>> {
         let experiment = self.study.experiment;
         let problem = self.problem(attempt);
@@ -208,14 +208,15 @@ impl<'a> Ensembles<'a> {
             ]
         });
         let names = experiment.ensembles[attempt.ensemble]
-            .covariates(&self.study.observations.measures, self.study.covariates)?
+            .scalar_inputs()
+            .of(&self.study.observations.measures, self.study.covariates)?
             .names;
         // The indicators of one text covariate go together.
         let covariates = names.iter().enumerate().map(|(at, name)| {
             ((Input::Covariate, name.split('=').next().unwrap_or(name).to_owned()), at)
         });
         let groups = members.chain(covariates).into_group_map().into_iter().sorted().collect_vec();
-        let truth = problem.test.iter().map(|&row| labels.of_row[row]).collect_vec();
+        let truth = problem.test.iter().map(|&row| target.of_rows()[row]).collect_vec();
         self.context.cache.remember(
             Key::new(Section::Ensembles, &(self.key("importance", attempt), &groups, &truth)),
             || {

@@ -3,9 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
-use crate::curve::Frame;
-use crate::learn::stack::SuperLearner;
+use crate::learn::stack::{ScalarInputs, SuperLearner};
 use crate::learn::weak::WeakLearner;
 use crate::metric::SemiMetric;
 
@@ -80,7 +78,7 @@ pub enum Select {
 }
 
 /// A super-learner and what it may combine.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct EnsembleModel {
     /// Such as `kncd:forest-II`.
     pub id: String,
@@ -102,13 +100,10 @@ pub struct EnsembleModel {
 
 impl EnsembleModel {
     /// What the super-learner sees of each trial besides the members' probabilities.
-    pub fn covariates(&self, measures: &Frame, covariates: &Frame) -> Result<Frame> {
-        let own = measures.select(if self.measures == MeasureUse::SemiMetrics {
-            &[]
-        } else {
-            &self.measure_set
-        })?;
-        Ok(if self.takes_covariates { own.beside(covariates) } else { own })
+    pub fn scalar_inputs(&self) -> ScalarInputs {
+        let takes_measures = self.measures != MeasureUse::SemiMetrics;
+        let measures = if takes_measures { self.measure_set.clone() } else { Vec::new() };
+        ScalarInputs { measures, takes_covariates: self.takes_covariates }
     }
 
     /// Whether this sees no curves, and so does not compete for `selected`.

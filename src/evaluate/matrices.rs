@@ -19,21 +19,19 @@ pub struct Matrices<'a> {
     data: &'a Observations,
     metrics: &'a [SemiMetric],
     shape: Shape,
+    keys: &'a [Key],
+}
+
+/// The names of some matrices in the cache. Making them reads all curves.
+#[derive(Debug, Clone)]
+pub struct MatrixKeys {
+    shape: Shape,
     keys: Vec<Key>,
 }
 
-impl<'a> Matrices<'a> {
-    /// The matrices of all pairs.
-    pub fn new(data: &'a Observations, metrics: &'a [SemiMetric]) -> Self {
-        Self::in_shape(Shape::whole(data.rows()), data, metrics)
-    }
-
-    /// Names each matrix by the part of the data that it depends on. Computes none.
-    pub(super) fn in_shape(
-        shape: Shape,
-        data: &'a Observations,
-        metrics: &'a [SemiMetric],
-    ) -> Self {
+impl MatrixKeys {
+    /// Names each matrix by the part of the data that it depends on.
+    pub fn new(shape: Shape, data: &Observations, metrics: &[SemiMetric]) -> Self {
         let digest = |order: usize| {
             let is_used = metrics.iter().any(|metric| metric.derivative == Some(order));
             let curves = data.derivatives[order].as_standard_layout();
@@ -46,7 +44,14 @@ impl<'a> Matrices<'a> {
             let curves = metric.derivative.and_then(|order| derivatives.get(order));
             Key::new(Section::Matrices, &(metric.identity(data), curves, data.training_rows, shape))
         };
-        Self { data, metrics, shape, keys: metrics.iter().map(key).collect() }
+        Self { shape, keys: metrics.iter().map(key).collect() }
+    }
+}
+
+impl<'a> Matrices<'a> {
+    /// The matrices that `keys` names. Computes none.
+    pub fn new(data: &'a Observations, metrics: &'a [SemiMetric], keys: &'a MatrixKeys) -> Self {
+        Self { data, metrics, shape: keys.shape, keys: &keys.keys }
     }
 
     /// The pairs that each matrix holds.

@@ -1,20 +1,20 @@
 //! Nested cross-validation: folds, the two protocols, and scores.
 
 mod cases;
-mod classifier;
 mod compare;
 mod ensembles;
 mod experiment;
+mod fit;
 mod folds;
+mod footprint;
 mod importance;
 mod matrices;
 mod permutation;
 mod predictions;
-mod prevalence;
 mod protocol;
 mod scores;
+mod study;
 mod tasks;
-mod uncertainty;
 mod weak;
 
 use itertools::Itertools;
@@ -24,26 +24,24 @@ use rayon::prelude::*;
 use crate::Result;
 use crate::context::Context;
 use crate::curve::{Frame, Observations};
-use crate::dataset::Labels;
+use crate::dataset::Target;
 use crate::learn::weak::{Setting, Tuned};
 use crate::learn::{Probabilities, class_shares};
-use crate::metric::Shape;
 use crate::numeric::stats::first_best;
 pub use cases::{Case, Fold, Ranking, rankings_by_class};
-pub use classifier::{Classifier, Prediction, Predictor};
-pub use compare::{Comparisons, Difference};
+pub use compare::{Comparisons, Difference, Interval};
 use ensembles::Ensembles;
 pub use experiment::{EnsembleModel, Experiment, MeasureUse, Select, WeakModel};
-pub use folds::{Design, FoldSettings, Grouping, Units};
+pub use folds::{Design, FoldSettings, Grouping, MOST_OUTER, Units};
+pub use footprint::{Footprint, MEMORY_REMEDY};
 pub use importance::{Importance, Input};
-pub use matrices::Matrices;
-pub use permutation::{Permutations, Shuffling};
-use predictions::{HeldOut, Predictions, replace_lone};
-pub use prevalence::{Interval, Rates, Share};
+pub use matrices::{Matrices, MatrixKeys};
+pub use permutation::{PermutationTest, Permutations, Shuffling};
+use predictions::{HeldOut, Predictions};
 pub use protocol::{Choice, Protocol};
 pub use scores::{ByScore, Score, Scorer, Scores};
-pub(crate) use tasks::{Task, Tasks};
-pub use uncertainty::{UNCERTAINTY, Uncertainty};
+pub use study::{Evaluation, Purpose, Study};
+pub use tasks::{Task, Tasks};
 pub use weak::Candidate;
 
 /// The id of the baseline that predicts the training rows' class shares.
@@ -55,9 +53,9 @@ pub const SELECTED_ALONE: &str = "selected-alone";
 /// The id of the model that is, in each outer fold, the weak learner with the best inner score.
 pub const BEST_WEAK: &str = "best-weak";
 
-/// An experiment and the data to run it on.
+/// An experiment, the data to run it on, and its folds.
 #[derive(Clone, Copy)]
-pub struct Study<'a> {
+pub struct CrossValidation<'a> {
     /// The models.
     pub experiment: &'a Experiment,
     /// The curves and measures.
@@ -66,6 +64,8 @@ pub struct Study<'a> {
     pub covariates: &'a Frame,
     /// The folds, which hold the training labels.
     pub design: &'a Design,
+    /// The names of the experiment's matrices.
+    pub matrix_keys: &'a MatrixKeys,
 }
 
 /// What a model is for.
@@ -138,14 +138,10 @@ impl Outcome {
     }
 }
 
-impl<'a> Study<'a> {
+impl<'a> CrossValidation<'a> {
     /// The matrices that the weak learners work on.
     pub fn matrices(self) -> Matrices<'a> {
-        Matrices::in_shape(
-            Shape::for_learning(self.observations),
-            self.observations,
-            &self.experiment.metrics,
-        )
+        Matrices::new(self.observations, &self.experiment.metrics, self.matrix_keys)
     }
 
     /// A row for each trial: the numbers that a semi-metric compares, and the covariates.
@@ -158,28 +154,28 @@ impl<'a> Study<'a> {
     /// first outcome has its [`Insight`].
     pub fn evaluate(
         self,
-        labels: &Labels,
+        target: &Target,
         protocols: &[Protocol],
         looks_inside: bool,
         context: &Context,
     ) -> Result<Vec<Outcome>> {
         let candidates = weak::tune(self, protocols, context)?;
         let outcome = |(nth, (&protocol, candidates))| {
-            self.outcome(labels, protocol, candidates, looks_inside && nth == 0, context)
+            self.outcome(target, protocol, candidates, looks_inside && nth == 0, context)
         };
         protocols.iter().zip(candidates).enumerate().map(outcome).collect()
     }
 
     fn outcome(
         self,
-        labels: &Labels,
+        target: &Target,
         protocol: Protocol,
         candidates: Vec<Candidate>,
         looks_inside: bool,
         context: &Context,
     ) -> Result<Outcome> {
         let problems = &self.design.problems;
-        let scorer = Scorer::new(self.design, labels);
+        let scorer = Scorer::new(self.design, target);
         let score = |id: &str, role, probabilities: Vec<Probabilities>, inner| {
             let scores = scorer.score(id, &probabilities, protocol);
             ModelResult { id: id.to_owned(), role, probabilities, inner, scores }
@@ -211,7 +207,7 @@ impl<'a> Study<'a> {
         let (mut predictions, chosen) = predict(&ensembles)?;
         let alone = match &self.experiment.without_optional() {
             Some(experiment) => {
-                let study = Study { experiment, ..self };
+                let study = CrossValidation { experiment, ..self };
                 Some(predict(&Ensembles::new(study, protocol, &candidates, context)?)?.0)
             }
             None => self.experiment.has_alone.then(|| predictions.clone()),
@@ -233,7 +229,7 @@ impl<'a> Study<'a> {
         };
         let best_weak = (0..problems.len()).map(best).collect::<Option<_>>();
         let best_weak = best_weak.map(|held_out| model(BEST_WEAK, Role::Weak, held_out));
-        let look_inside = || ensembles.insight(&chosen, labels);
+        let look_inside = || ensembles.insight(&chosen, target);
         let insight = looks_inside.then(|| context.timed("importance", look_inside)).transpose()?;
         Ok(Outcome {
             protocol,

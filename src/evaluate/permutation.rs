@@ -3,11 +3,11 @@
 use itertools::Itertools;
 use rand::seq::SliceRandom;
 
-use super::{ByScore, Design, FoldSettings, Protocol, SELECTED, Score, Scores, Study};
+use super::{ByScore, CrossValidation, Design, FoldSettings, Protocol, SELECTED, Score, Scores};
 use crate::Result;
 use crate::cache::{Key, Section};
 use crate::context::Context;
-use crate::dataset::{Labels, Row};
+use crate::dataset::{Row, Target};
 use crate::numeric::random::stream;
 
 /// How the permutation test moves the labels.
@@ -32,13 +32,24 @@ impl Shuffling {
     }
 }
 
+/// How often shuffled labels did as well as the real ones.
+#[derive(Debug, Clone)]
+pub struct PermutationTest {
+    /// The number of shuffles.
+    pub count: usize,
+    /// How the labels moved.
+    pub shuffling: Shuffling,
+    /// For each score of `selected`, the p-value.
+    pub p_values: ByScore<f64>,
+}
+
 /// A study to run again and again with its labels shuffled.
 pub struct Permutations<'a> {
-    study: Study<'a>,
+    study: CrossValidation<'a>,
     protocol: Protocol,
     folds: &'a FoldSettings,
     rows: &'a [Row],
-    labels: &'a Labels,
+    target: &'a Target,
     /// Stands for all that the permutations have in common.
     key: Key,
 }
@@ -46,11 +57,11 @@ pub struct Permutations<'a> {
 impl<'a> Permutations<'a> {
     /// `folds`, `rows` and `labels` are what the study's design was made from.
     pub fn new(
-        study: Study<'a>,
+        study: CrossValidation<'a>,
         protocol: Protocol,
         folds: &'a FoldSettings,
         rows: &'a [Row],
-        labels: &'a Labels,
+        target: &'a Target,
     ) -> Self {
         let experiment = study.experiment;
         let data = study.observations;
@@ -66,7 +77,7 @@ impl<'a> Permutations<'a> {
                 &e.pool,
                 e.select,
                 e.measures,
-                e.covariates(&data.measures, study.covariates).ok(),
+                e.scalar_inputs().of(&data.measures, study.covariates).ok(),
             )
         });
         let division = (
@@ -74,15 +85,15 @@ impl<'a> Permutations<'a> {
             rows.iter()
                 .map(|row| (&row.participant, &row.stimulus, &row.fold, row.copy_of))
                 .collect_vec(),
-            &labels.of_row,
-            labels.positive,
+            target.of_rows(),
+            target.positive(),
         );
         Self {
             study,
             protocol,
             folds,
             rows,
-            labels,
+            target,
             key: Key::new(
                 Section::Permutations,
                 &(
@@ -104,12 +115,12 @@ impl<'a> Permutations<'a> {
     /// The scores of `selected` under one shuffle. Only they and the matrices are cached.
     pub fn scores(&self, number: usize, context: &Context) -> Result<ByScore<f64>> {
         context.cache.remember(self.key(number), || {
-            let labels = Labels { of_row: self.shuffled(number), ..self.labels.clone() };
+            let target = self.target.with_rows(self.shuffled(number));
             let design =
-                Design::new(self.folds, self.rows, self.study.observations.training_rows, &labels)?;
+                Design::new(self.folds, self.rows, self.study.observations.training_rows, &target)?;
             let inner = context.for_permutation();
-            let outcomes = Study { design: &design, ..self.study }.evaluate(
-                &labels,
+            let outcomes = CrossValidation { design: &design, ..self.study }.evaluate(
+                &target,
                 &[self.protocol],
                 false,
                 &inner,
@@ -120,31 +131,32 @@ impl<'a> Permutations<'a> {
     }
 
     /// For each score, the share of shuffles that did at least as well, counting the real labels as one.
-    pub fn p_values(
+    pub fn test(
         &self,
         count: usize,
         observed: &Scores,
         context: &Context,
-    ) -> Result<ByScore<f64>> {
+    ) -> Result<PermutationTest> {
         context.progress.begin("permutations", count as u64);
         let all: Vec<_> = (0..count)
             .map(|number| self.scores(number, context).inspect(|_| context.progress.advance(1)))
             .collect::<Result<_>>()?;
-        Ok(Score::each(|score| {
+        let p_values = Score::each(|score| {
             let observed = observed.get(score)?;
             let sign = if score == Score::Brier { -1.0 } else { 1.0 };
             let as_good = all.iter().filter(|scores| {
                 scores.get(&score).is_none_or(|value| sign * (value - observed) >= -1e-12)
             });
             Some((1 + as_good.count()) as f64 / (1 + count) as f64)
-        }))
+        });
+        Ok(PermutationTest { count, shuffling: self.shuffling(), p_values })
     }
 
     /// Where the label lives, and so how it is shuffled.
     pub fn shuffling(&self) -> Shuffling {
         let grouping = &self.study.design.grouping;
         let has_one_label =
-            |rows: &Vec<usize>| rows.iter().map(|&row| self.labels.of_row[row]).all_equal();
+            |rows: &Vec<usize>| rows.iter().map(|&row| self.target.of_rows()[row]).all_equal();
         let units = grouping.units.groups(0..self.rows.len());
         let stimuli = grouping.stimuli.as_ref().map(|stimuli| stimuli.groups(0..self.rows.len()));
         let repeated = stimuli.filter(|stimuli| stimuli.len() < self.rows.len());
@@ -159,8 +171,8 @@ impl<'a> Permutations<'a> {
     /// No label moves between the training file and the test file, and a copy keeps its original's.
     fn shuffled(&self, number: usize) -> Vec<usize> {
         let grouping = &self.study.design.grouping;
-        let real = &self.labels.of_row;
-        let mut labels = real.clone();
+        let real = self.target.of_rows();
+        let mut labels = real.to_vec();
         let shuffling = self.shuffling();
         let mut rng = stream(&("permutation", self.folds.seeds[0], number as u64));
         let split = self.study.observations.training_rows;

@@ -5,7 +5,7 @@ use itertools::izip;
 use super::Choice;
 use super::ensembles::{Chosen, Ensembles};
 use crate::Result;
-use crate::learn::{Probabilities, Problem};
+use crate::learn::{Probabilities, Problem, replace_lone};
 
 /// What a model predicts in one problem.
 #[derive(Debug, Clone)]
@@ -49,16 +49,5 @@ impl Predictions {
                 );
             }
         }
-    }
-}
-
-/// Gives each row without peers its probabilities from `alone`.
-pub fn replace_lone(
-    own: &mut Probabilities,
-    alone: &Probabilities,
-    has_peers: impl IntoIterator<Item = bool>,
-) {
-    for (mut own, alone, _) in izip!(own.rows_mut(), alone.rows(), has_peers).filter(|row| !row.2) {
-        own.assign(&alone);
     }
 }

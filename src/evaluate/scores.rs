@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::cases::{Case, Fold, Ranking, Tally, auc, pooled_auc};
 use super::{Design, MAJORITY, Protocol};
 use crate::cancel::checkpoint;
-use crate::dataset::Labels;
+use crate::dataset::Target;
 use crate::learn::{Objective, Probabilities};
 use crate::numeric::random::{below, stream};
 use crate::numeric::stats::{extremes, mean};
@@ -117,19 +117,19 @@ impl Scores {
 /// Compares predictions with the labels that the learners never saw.
 pub struct Scorer<'a> {
     design: &'a Design,
-    labels: &'a Labels,
+    target: &'a Target,
     /// For each problem and test row, the random bits that decide between tied classes.
     lots: Vec<Vec<u32>>,
 }
 
 impl<'a> Scorer<'a> {
     /// A scorer for the design's test rows.
-    pub fn new(design: &'a Design, labels: &'a Labels) -> Self {
+    pub fn new(design: &'a Design, target: &'a Target) -> Self {
         let lots = design.problems.iter().map(|problem| {
             let mut rng = stream(&("ties", problem.identity));
             problem.test.iter().map(|_| rng.r#gen()).collect()
         });
-        Self { design, labels, lots: lots.collect() }
+        Self { design, target, lots: lots.collect() }
     }
 
     /// A model's predictions in one problem. Between tied classes lots are drawn, except that the
@@ -139,7 +139,7 @@ impl<'a> Scorer<'a> {
             izip!(probabilities.rows(), &self.design.problems[problem].test, &self.lots[problem]);
         let case = |(own, &row, &lot): (ndarray::ArrayView1<f64>, &usize, &u32)| {
             let own = own.to_slice().expect("rows are contiguous");
-            let truth = self.labels.of_row[row];
+            let truth = self.target.of_rows()[row];
             let (_, top) = extremes(own.iter().copied());
             let tied = || own.iter().positions(|&p| p == top);
             let drawn = if id == MAJORITY { 0 } else { below(lot, tied().count()) };
@@ -151,8 +151,8 @@ impl<'a> Scorer<'a> {
 
     /// For each seed, a model's predictions in each of its folds.
     pub fn repeats(&self, id: &str, probabilities: &[Probabilities]) -> Vec<Vec<Fold>> {
-        let classes = self.labels.classes.len();
-        let positive = self.labels.positive;
+        let classes = self.target.classes().len();
+        let positive = self.target.positive();
         let looked_at = (0..classes)
             .filter(|&class| classes > 2 || positive.is_none_or(|positive| positive == class));
         let fold = |problem: usize| {
@@ -173,7 +173,7 @@ impl<'a> Scorer<'a> {
     /// folds, but in each by itself under the paper's protocol. The AUC compares within a fold.
     pub fn score(&self, id: &str, probabilities: &[Probabilities], protocol: Protocol) -> Scores {
         let repeats = self.repeats(id, probabilities);
-        let classes = self.labels.classes.len();
+        let classes = self.target.classes().len();
         let of_seed = |folds: &Vec<Fold>| {
             let tallies = match protocol {
                 Protocol::Nested => {
@@ -185,7 +185,7 @@ impl<'a> Scorer<'a> {
             };
             Score::each(|score| match score {
                 Score::Auc => auc(folds),
-                _ => score.counted(&tallies, self.labels.positive),
+                _ => score.counted(&tallies, self.target.positive()),
             })
         };
         let seeds = repeats.iter().map(of_seed).collect_vec();

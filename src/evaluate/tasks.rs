@@ -5,11 +5,11 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::ensembles::{self, Ensembles};
-use super::{Experiment, Matrices, Permutations, Protocol, Study, weak};
+use super::{CrossValidation, Experiment, Matrices, Permutations, Protocol, weak};
 use crate::Result;
 use crate::cache::{Key, Section};
 use crate::context::Context;
-use crate::dataset::Labels;
+use crate::dataset::Target;
 use crate::metric::Index;
 
 /// Roughly what one row of one tree takes, in seconds.
@@ -46,8 +46,8 @@ impl Task {
 
 /// The tasks of one dataset.
 pub struct Tasks<'a> {
-    pub study: Study<'a>,
-    pub labels: &'a Labels,
+    pub study: CrossValidation<'a>,
+    pub target: &'a Target,
     pub protocol: Protocol,
     pub shuffles: Permutations<'a>,
     pub permutations: usize,
@@ -63,7 +63,7 @@ impl Tasks<'_> {
     /// The tasks that the cache lacks, each with a rough number of seconds on one core. A matrix
     /// that takes longer than `block_seconds` is cut into blocks.
     pub fn missing(&self, block_seconds: f64, context: &Context) -> Vec<(Task, f64)> {
-        let Study { experiment, observations: data, design, .. } = self.study;
+        let CrossValidation { experiment, observations: data, design, .. } = self.study;
         let per_nanosecond = self.matrices.shape().pairs() as f64 * 1e-9;
         let problems = design.problems.len();
         let tuning = per_nanosecond * (weak::COST_PER_PROBLEM * problems as u64) as f64;
@@ -124,11 +124,8 @@ impl Tasks<'_> {
         match task {
             Task::Learners { metric, .. } => {
                 let own = self.learners_on(metric);
-                let tuned = Study { experiment: &own, ..self.study }.cached_learners(
-                    self.protocol.with_check(),
-                    &self.matrices,
-                    context,
-                );
+                let tuned = CrossValidation { experiment: &own, ..self.study }
+                    .cached_learners(self.protocol.with_check(), context);
                 tuned == own.weak.len()
                     && (self.permutations == 0
                         || own.metrics[metric].reads_labels()
@@ -160,7 +157,7 @@ impl Tasks<'_> {
                     self.matrix(metric, blocks, context)?;
                 }
                 weak::tune(
-                    Study { experiment: &self.learners_on(metric), ..study },
+                    CrossValidation { experiment: &self.learners_on(metric), ..study },
                     self.protocol.with_check(),
                     context,
                 )
@@ -170,7 +167,7 @@ impl Tasks<'_> {
                 let candidates = weak::tune(study, &[Protocol::Nested], context)?;
                 let alone = study.experiment.without_optional();
                 [study.experiment].into_iter().chain(&alone).try_for_each(|experiment| {
-                    let study = Study { experiment, ..study };
+                    let study = CrossValidation { experiment, ..study };
                     Ensembles::new(study, Protocol::Nested, &candidates[0], context)?
                         .prepare(problem)
                 })
@@ -180,8 +177,8 @@ impl Tasks<'_> {
                     ensembles: vec![study.experiment.ensembles[at].clone()],
                     ..study.experiment.clone()
                 };
-                Study { experiment, ..study }
-                    .evaluate(self.labels, &[Protocol::Paper], false, context)
+                CrossValidation { experiment, ..study }
+                    .evaluate(self.target, &[Protocol::Paper], false, context)
                     .map(drop)
             }),
             Task::Permutation(number) => self.shuffles.scores(number, context).map(drop),

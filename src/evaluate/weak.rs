@@ -3,7 +3,7 @@
 use itertools::{Itertools, iproduct};
 use rayon::prelude::*;
 
-use super::{Matrices, Protocol, Study};
+use super::{CrossValidation, Matrices, Protocol};
 use crate::Result;
 use crate::cache::{Key, Section};
 use crate::context::Context;
@@ -33,7 +33,8 @@ struct Batch<'a> {
 }
 
 /// The batches by protocol, then by weak learner, then by seed.
-fn batches<'a>(study: Study<'a>, protocols: &[Protocol], matrices: &Matrices) -> Vec<Batch<'a>> {
+fn batches<'a>(study: CrossValidation<'a>, protocols: &[Protocol]) -> Vec<Batch<'a>> {
+    let matrices = study.matrices();
     let repeats =
         study.design.repeats().map(|problems| (problems, digest(&problems))).collect_vec();
     let covariates = digest(study.covariates);
@@ -52,15 +53,10 @@ fn batches<'a>(study: Study<'a>, protocols: &[Protocol], matrices: &Matrices) ->
     all.collect()
 }
 
-impl Study<'_> {
-    /// How many weak learners are tuned already for every seed and protocol, on the study's `matrices`.
-    pub fn cached_learners(
-        self,
-        protocols: &[Protocol],
-        matrices: &Matrices,
-        context: &Context,
-    ) -> usize {
-        let batches = batches(self, protocols, matrices);
+impl CrossValidation<'_> {
+    /// How many weak learners are tuned already for every seed and protocol.
+    pub fn cached_learners(self, protocols: &[Protocol], context: &Context) -> usize {
+        let batches = batches(self, protocols);
         let missing =
             batches.iter().filter(|batch| !context.cache.has(batch.key)).map(|batch| batch.weak);
         self.experiment.weak.len() - missing.unique().count()
@@ -69,14 +65,14 @@ impl Study<'_> {
 
 /// For each protocol, a candidate for each of the experiment's weak learners.
 pub fn tune(
-    study: Study,
+    study: CrossValidation,
     protocols: &[Protocol],
     context: &Context,
 ) -> Result<Vec<Vec<Candidate>>> {
     let weak = &study.experiment.weak;
     let data = study.observations;
-    let matrices = context.timed("distances", || study.matrices());
-    let batches = batches(study, protocols, &matrices);
+    let matrices = study.matrices();
+    let batches = batches(study, protocols);
     let mut results: Vec<Option<Vec<Tuned>>> = context.timed("weak_learners", || {
         batches.par_iter().map(|batch| context.cache.get(batch.key)).collect()
     });
@@ -138,7 +134,11 @@ pub fn tune(
     Ok(candidates)
 }
 
-fn tune_on_features(study: Study, batch: &Batch, context: &Context) -> Result<Vec<Tuned>> {
+fn tune_on_features(
+    study: CrossValidation,
+    batch: &Batch,
+    context: &Context,
+) -> Result<Vec<Tuned>> {
     let model = &study.experiment.weak[batch.weak];
     context.cache.remember(batch.key, || {
         let trees: u64 =

@@ -12,9 +12,9 @@ const MOST_STEPS: usize = 30;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Calibration {
     /// The logarithm of each class's share; `None` where the training rows lack it.
-    log_shares: Vec<Option<f64>>,
+    pub log_shares: Vec<Option<f64>>,
     /// The sharpness and the power.
-    weights: [f64; 2],
+    pub weights: [f64; 2],
 }
 
 impl Calibration {

@@ -1,5 +1,6 @@
 //! What a learner is given, and how it is judged while it is tuned.
 
+use itertools::izip;
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
@@ -125,4 +126,15 @@ pub fn class_shares(labels: &[usize], classes: usize, rows: usize) -> Probabilit
     let mut counts = vec![0.0; classes];
     labels.iter().for_each(|&label| counts[label] += 1.0);
     Array2::from_shape_fn((rows, classes), |(_, class)| counts[class] / labels.len() as f64)
+}
+
+/// Gives each row without peers its probabilities from `alone`.
+pub fn replace_lone(
+    own: &mut Probabilities,
+    alone: &Probabilities,
+    has_peers: impl IntoIterator<Item = bool>,
+) {
+    for (mut own, alone, _) in izip!(own.rows_mut(), alone.rows(), has_peers).filter(|row| !row.2) {
+        own.assign(&alone);
+    }
 }

@@ -7,7 +7,9 @@ use crate::numeric::simd::{LANES, Lanes};
 pub struct Block {
     /// The coordinates of a point.
     pub width: usize,
-    /// Each sequence by itself: its points, one after the other.
+    /// The numbers in each sequence.
+    pub lengths: Vec<usize>,
+    /// Each sequence by itself, point after point; none, if the kernel reads only the lanes.
     pub sequences: Vec<Vec<f32>>,
     /// All sequences together: for each point and coordinate, the value in each lane.
     pub lanes: Vec<Lanes>,
@@ -26,7 +28,13 @@ impl Block {
             let last_point = sequence[sequence.len() - width..].iter().cycle();
             padding.iter_mut().zip(last_point).for_each(|(lanes, &value)| lanes.0[lane] = value);
         }
-        Self { width, sequences, lanes, prepared: Vec::new() }
+        let lengths = sequences.iter().map(Vec::len).collect();
+        Self { width, lengths, sequences, lanes, prepared: Vec::new() }
+    }
+
+    /// The sequence in one lane.
+    pub fn sequence(&self, lane: usize) -> impl ExactSizeIterator<Item = f32> {
+        self.lanes[..self.lengths[lane]].iter().map(move |lanes| lanes.0[lane])
     }
 
     /// The number of points of the longest sequence.

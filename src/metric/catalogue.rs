@@ -108,7 +108,7 @@ pub fn find(name: &str, derivative: usize, parameters: &Parameters) -> Result<Se
         label: [vec![label], tags].concat().join(", "),
         family,
         derivative,
-        source: Source::Method(definition),
+        source: Source::BuiltIn(definition),
     })
 }
 

@@ -139,3 +139,11 @@ impl Matrix {
         square
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn sizes_do_not_overflow_32_bits() {
+        assert_eq!(super::Matrix::pairs(92_684), 4_295_115_586);
+    }
+}

@@ -4,33 +4,35 @@
 //! that view as a sequence of points, and a *kernel* that compares two sequences. The [catalogue]
 //! names the combinations. A user's own is a [`Matrix`] or a [`Distance`].
 
-mod block;
+pub(crate) mod block;
 pub mod catalogue;
 mod custom;
-mod definition;
-mod encode;
-mod kernel;
+pub(crate) mod definition;
+pub(crate) mod encode;
+pub(crate) mod index;
+pub(crate) mod kernel;
 mod matrix;
-mod packed;
-mod view;
+pub(crate) mod packed;
+mod points;
+pub(crate) mod view;
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::curve::Observations;
 use crate::{Error, Result};
 use custom::Custom;
 pub use custom::Distance;
 use definition::Definition;
-pub use definition::Index;
 use encode::Encoding;
 pub use encode::{Areas, Supervision};
+pub use index::Index;
 pub use matrix::{Matrix, Shape};
 pub use view::{Transform, View};
 
 /// The five families of the ensembles paper, and the user's own.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Family {
     /// Compares values at the same step.
     LockStep,
@@ -61,7 +63,7 @@ impl Family {
 }
 
 /// A way to tell how far apart two trials are.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct SemiMetric {
     /// Such as `dtw.d0` or `measure.hovers`.
     pub id: String,
@@ -74,14 +76,18 @@ pub struct SemiMetric {
     source: Source,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 enum Source {
-    Method(Definition),
-    #[serde(skip)]
+    BuiltIn(Definition),
     Custom(Custom),
 }
 
 impl SemiMetric {
+    /// The built-in semi-metric of this name, such as `dtw`, with its defaults.
+    pub fn named(name: &str) -> Result<Self> {
+        catalogue::find(name, 0, &catalogue::Parameters::default())
+    }
+
     /// A semi-metric whose distances are given, in the order of the dataset's rows.
     pub fn from_matrix(name: &str, matrix: Matrix) -> Self {
         let source = Source::Custom(Custom::of_matrix(matrix));
@@ -107,8 +113,8 @@ impl SemiMetric {
     }
 
     /// Gives the areas of interest. They are positions, so only the curves themselves use them.
-    pub fn with_areas(mut self, areas: Option<&Areas>) -> Self {
-        if let (Source::Method(definition), Some(0)) = (&mut self.source, self.derivative)
+    pub(crate) fn with_areas(mut self, areas: Option<&Areas>) -> Self {
+        if let (Source::BuiltIn(definition), Some(0)) = (&mut self.source, self.derivative)
             && let Encoding::Composition(own) | Encoding::Symbols(own) = &mut definition.encoding
             && definition.view.keeps_positions()
         {
@@ -118,38 +124,36 @@ impl SemiMetric {
     }
 
     /// Fails if the data lacks something that this needs.
-    pub fn check(&self, data: &Observations) -> Result<()> {
+    pub(crate) fn check(&self, data: &Observations) -> Result<()> {
         self.definition().map_or(Ok(()), |definition| definition.check(data))
     }
 
     /// Whether it is fitted on labels, and so has another matrix in each training fold.
+    #[doc(hidden)]
     pub fn reads_labels(&self) -> bool {
         self.definition().is_some_and(|definition| matches!(definition.encoding, Encoding::Pls(_)))
     }
 
     /// Whether it compares each trial with its participant's others.
-    pub fn needs_participants(&self) -> bool {
+    pub(crate) fn needs_participants(&self) -> bool {
         self.definition().is_some_and(|definition| definition.view.needs_participants())
     }
 
     /// Whether it looks at measures, not at curves.
-    pub fn is_on_measures(&self) -> bool {
+    pub(crate) fn is_on_measures(&self) -> bool {
         self.definition()
             .is_some_and(|definition| matches!(definition.encoding, Encoding::Measures(_)))
     }
 
-    /// The distances between all trials. `advance` is told of each batch of finished pairs.
-    /// Only a semi-metric that [reads labels](Self::reads_labels) needs `supervision`.
-    pub fn matrix(
-        &self,
-        data: &Observations,
-        supervision: Option<Supervision>,
-        advance: &(dyn Fn(u64) + Sync),
-    ) -> Result<Matrix> {
-        self.matrix_in(Shape::whole(data.rows()), data, supervision, advance)
+    /// The distances between all trials.
+    pub(crate) fn matrix(&self, data: &Observations) -> Result<Matrix> {
+        let shape = Shape::whole(data.rows());
+        crate::memory::require_more(2.0 * shape.bytes() as f64, "keep fewer trials")?;
+        self.matrix_in(shape, data, None, &|_| {})
     }
 
-    /// The same for the pairs of one shape.
+    /// The distances of one shape's pairs. `advance` is told of each batch of finished ones.
+    /// Only a semi-metric that [reads labels](Self::reads_labels) needs `supervision`.
     pub(crate) fn matrix_in(
         &self,
         shape: Shape,
@@ -158,23 +162,36 @@ impl SemiMetric {
         advance: &(dyn Fn(u64) + Sync),
     ) -> Result<Matrix> {
         match &self.source {
-            Source::Method(definition) => {
-                Ok(definition.index(self.derivative, data, supervision)?.matrix(shape, advance))
+            Source::BuiltIn(definition) => {
+                Ok(Index::new(definition, self.derivative, data, supervision)?
+                    .matrix(shape, advance))
             }
             Source::Custom(custom) => custom.matrix(shape, self.derivative, data),
         }
     }
 
     /// Readies the training trials for comparison with new ones.
-    pub fn index(
+    pub(crate) fn index(
         &self,
         training: &Observations,
         supervision: Option<Supervision>,
     ) -> Result<Index> {
         let own = || {
-            Error::input(format!("`{}` is not built in, so it cannot measure new trials", self.id))
+            let id = &self.id;
+            Error::input(format!(
+                "`{id}` is not built in, so a model cannot measure new trials with it"
+            ))
+            .help("leave it out of the spec")
         };
-        self.definition().ok_or_else(own)?.index(self.derivative, training, supervision)
+        Index::new(self.definition().ok_or_else(own)?, self.derivative, training, supervision)
+    }
+
+    /// Its position in a list, to which it is added if it is not there yet.
+    pub(crate) fn position_in(&self, all: &mut Vec<Self>) -> usize {
+        all.iter().position(|known| known.id == self.id).unwrap_or_else(|| {
+            all.push(self.clone());
+            all.len() - 1
+        })
     }
 
     /// All that decides the distances, apart from the curves.
@@ -207,6 +224,6 @@ impl SemiMetric {
     }
 
     pub(crate) fn definition(&self) -> Option<&Definition> {
-        if let Source::Method(definition) = &self.source { Some(definition) } else { None }
+        if let Source::BuiltIn(definition) = &self.source { Some(definition) } else { None }
     }
 }

@@ -17,9 +17,9 @@ pub const FARTHEST: f64 = 1e7;
 /// Brings coordinates near 0 and within ±1, where single precision loses least.
 #[derive(Debug, Clone)]
 pub struct Scale {
-    centre: Vec<f64>,
+    pub centre: Vec<f64>,
     /// A power of two, so that dividing by it rounds nothing.
-    unit: f64,
+    pub unit: f64,
 }
 
 impl Scale {
@@ -48,6 +48,11 @@ impl Scale {
         // A round centre keeps whole numbers whole, and so keeps tied distances tied.
         let round = |centre: f64| (centre / unit * 16.0).round() * unit / 16.0;
         Self { centre: centre.into_iter().map(round).collect(), unit }
+    }
+
+    /// The coordinates of a point.
+    pub fn width(&self) -> usize {
+        self.centre.len()
     }
 
     fn apply(&self, points: ArrayView2<f64>) -> Vec<f32> {
@@ -87,10 +92,35 @@ impl Packed {
             (*row >= training_rows, kernel.likeness(sequence))
         });
         let (order, sequences): (Vec<_>, Vec<_>) = sequences.into_iter().unzip();
-        let block = |sequences| kernel.prepare(simd::level(), Block::new(sequences, width));
-        let blocks = sequences.into_par_iter().chunks(LANES).map(block).collect();
+        let block = |sequences| Self::block(sequences, scale, kernel);
+        Self::of_blocks(
+            sequences.into_par_iter().chunks(LANES).map(block).collect(),
+            order,
+            scale,
+            kernel,
+        )
+    }
+
+    /// Up to [`LANES`] sequences that are scaled and arranged already.
+    pub fn block(sequences: Vec<Vec<f32>>, scale: &Scale, kernel: Kernel) -> Block {
+        kernel.prepare(simd::level(), Block::new(sequences, scale.width()))
+    }
+
+    /// Blocks, of which all but the last are full, and the trial in each of their lanes.
+    pub fn of_blocks(blocks: Vec<Block>, order: Vec<usize>, scale: &Scale, kernel: Kernel) -> Self {
         let (kernel, unit) = kernel.in_units(scale.unit);
         Self { kernel, unit: unit as f32, blocks, order }
+    }
+
+    /// Each trial and its sequence, in the order of the lanes.
+    pub fn sequences(&self) -> impl Iterator<Item = (usize, impl ExactSizeIterator<Item = f32>)> {
+        let places = self.order.iter().enumerate();
+        places.map(|(place, &row)| (row, self.blocks[place / LANES].sequence(place % LANES)))
+    }
+
+    /// The numbers in the longest sequence.
+    pub fn longest(&self) -> usize {
+        self.blocks.iter().map(|block| block.lanes.len()).max().unwrap_or(0)
     }
 
     /// One of `count` pieces of the triangle, in the order of the lanes. They take about equally long.

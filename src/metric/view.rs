@@ -5,9 +5,9 @@ use ndarray::{Array2, Array3, ArrayView2, ArrayView3, Axis, s};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::encode::{Points, each};
+use super::points::{Points, channel_scales, each};
+use crate::curve::Curve;
 use crate::curve::{Observations, normalise};
-use crate::data::Curve;
 use crate::numeric::stats::{mean, quantile, standard_deviation};
 use crate::{Error, Result};
 
@@ -49,7 +49,6 @@ pub struct View {
     /// The changes, in order.
     pub transforms: Vec<Transform>,
     /// After them, longer curves are averaged down to this many steps.
-    #[serde(default)]
     pub max_steps: Option<usize>,
 }
 
@@ -57,9 +56,9 @@ pub struct View {
 #[derive(Clone, Default)]
 pub struct Scales {
     /// Each channel's mean and SD.
-    channels: Option<Vec<(f64, f64)>>,
+    pub channels: Option<Vec<(f64, f64)>>,
     /// The time of the last step, in clock time.
-    horizon: Option<f64>,
+    pub horizon: Option<f64>,
 }
 
 impl View {
@@ -159,18 +158,6 @@ impl View {
             curves
         })
     }
-}
-
-/// Each channel's mean and SD. A channel that varies by rounding alone has an infinite SD.
-pub(super) fn channel_scales(curves: ArrayView3<f64>) -> Vec<(f64, f64)> {
-    let scale = |values: Vec<f64>| {
-        let count = values.len() as f64;
-        let centre = mean(values.iter().copied()).unwrap_or(0.0);
-        let spread =
-            standard_deviation(&values).map(|spread| spread * ((count - 1.0) / count).sqrt());
-        (centre, spread.filter(|&spread| spread > 1e-13 * centre.abs()).unwrap_or(f64::INFINITY))
-    };
-    curves.axis_iter(Axis(2)).map(|channel| scale(channel.iter().copied().collect())).collect()
 }
 
 fn rescale(curve: ArrayView2<f64>, scales: &[(f64, f64)]) -> Array2<f64> {

@@ -2,13 +2,12 @@
 
 use itertools::Itertools;
 use ndarray::{ArrayView1, Axis};
-use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::curve::{Frame, Observations};
-use crate::dataset::{DatasetSettings, Kind};
 use crate::error::excerpt;
 use crate::numeric::stats::{extremes, mean, median, quantile};
+use crate::trial::{Kind, Names, Reason};
 
 /// Sizes in another unit are at least this many times the typical one, or as many times smaller.
 const OTHER_UNIT: f64 = 10.0;
@@ -17,17 +16,20 @@ const MARGIN: f64 = 3.0;
 /// The share of the training trials, at either end, that is not usual.
 const TAIL: f64 = 0.05;
 
+/// The key that a refusal of a channel or a covariate blames. The column follows it.
+pub const SCALE_KEY: &str = "scale";
+
 /// Where a quantity is read from.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-enum Column {
+#[derive(Debug, Clone, PartialEq)]
+pub enum Column {
     Time,
     Channel(String),
     Covariate(String),
 }
 
 /// What a wrong unit changes.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-enum Aspect {
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Aspect {
     /// A duration, the extent of a channel, or a covariate without its sign. Zero says nothing.
     Size,
     /// A channel's mean, or a covariate.
@@ -42,27 +44,27 @@ struct Quantity {
 }
 
 /// One quantity in the training trials.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-struct Range {
-    column: Column,
-    aspect: Aspect,
-    median: f64,
+#[derive(Debug, Clone)]
+pub struct Range {
+    pub column: Column,
+    pub aspect: Aspect,
+    pub median: f64,
     /// Without the tails.
-    usual: [f64; 2],
-    extremes: [f64; 2],
+    pub usual: [f64; 2],
+    pub extremes: [f64; 2],
     /// How wide a level's own scale is.
-    width: f64,
+    pub width: f64,
 }
 
 /// What a model has seen of the times, the channels and the covariates.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Ranges(Vec<Range>);
+#[derive(Debug, Clone)]
+pub struct Ranges(pub Vec<Range>);
 
 /// New trials' quantities, each beside its range.
-pub struct Comparison<'a>(Vec<(&'a Range, Vec<f64>)>);
+pub struct Quantities<'a>(Vec<(&'a Range, Vec<f64>)>);
 
 /// A quantity that is far outside its range.
-pub struct Stray<'a> {
+pub struct Outlier<'a> {
     range: &'a Range,
     median: f64,
 }
@@ -126,18 +128,6 @@ impl Ranges {
         }
         Self(all)
     }
-
-    /// Sets new trials beside the ranges.
-    pub fn beside(&self, trials: &Observations, covariates: &Frame) -> Comparison<'_> {
-        let with_range = |Quantity { column, aspect, values }| {
-            let range =
-                self.0.iter().find(|range| range.column == column && range.aspect == aspect)?;
-            Some((range, values))
-        };
-        Comparison(
-            quantities(trials, Some(covariates)).into_iter().filter_map(with_range).collect(),
-        )
-    }
 }
 
 impl Range {
@@ -158,31 +148,49 @@ impl Range {
     }
 }
 
-impl<'a> Comparison<'a> {
+impl<'a> Quantities<'a> {
+    /// No trials yet.
+    pub fn new(ranges: &'a Ranges) -> Self {
+        Self(ranges.0.iter().map(|range| (range, Vec::new())).collect())
+    }
+
+    /// Adds a row for each of some trials.
+    pub fn add(&mut self, trials: &Observations, covariates: &Frame) {
+        let all = quantities(trials, Some(covariates));
+        for (range, values) in &mut self.0 {
+            let own =
+                all.iter().find(|own| own.column == range.column && own.aspect == range.aspect);
+            values.extend(&own.expect("new trials have a model's columns").values);
+        }
+    }
+
     /// The first quantity in which these rows are typically far outside the range.
-    pub fn stray(&self, rows: &[usize]) -> Option<Stray<'a>> {
+    pub fn outlier(&self, rows: impl Iterator<Item = usize> + Clone) -> Option<Outlier<'a>> {
         self.0.iter().find_map(|&(range, ref values)| {
-            let known = rows.iter().map(|&row| values[row]).filter(|value| !value.is_nan());
+            let known = rows.clone().map(|row| values[row]).filter(|value| !value.is_nan());
             let median = median(known.clone())?;
             let different = known.unique_by(|value| value.to_bits()).take(3).count();
-            range.excludes(median, different).then_some(Stray { range, median })
+            range.excludes(median, different).then_some(Outlier { range, median })
         })
     }
 }
 
-impl Stray<'_> {
-    fn column(&self, settings: &DatasetSettings) -> String {
-        excerpt(&match &self.range.column {
-            Column::Time => settings.time_name().to_owned(),
-            Column::Channel(name) => settings.column_of(name),
-            Column::Covariate(name) => name.clone(),
+impl Outlier<'_> {
+    fn column(&self, names: &Names) -> String {
+        excerpt(match &self.range.column {
+            Column::Time => &names.time,
+            Column::Channel(name) => names.column_of(name),
+            Column::Covariate(name) => name,
         })
     }
 
+    fn is_in_milliseconds(&self, kind: Kind) -> bool {
+        self.range.column == Column::Time && kind == Kind::Pointer
+    }
+
     /// The column, and its typical value here and in the training data.
-    pub fn describe(&self, settings: &DatasetSettings) -> String {
-        let is_in_ms = self.range.column == Column::Time && settings.kind != Kind::Curves;
-        let unit = if is_in_ms { " ms" } else { "" };
+    pub fn reason(&self, names: &Names, kind: Kind) -> Reason {
+        let unit = if self.is_in_milliseconds(kind) { " ms" } else { "" };
         let [here, there] =
             [self.median, self.range.median].map(|value| three_digits(value) + unit);
         let what = match (&self.range.column, self.range.aspect) {
@@ -190,24 +198,17 @@ impl Stray<'_> {
             (Column::Channel(_), Aspect::Size) => "a trial typically spans",
             _ => "it is typically",
         };
-        let column = self.column(settings);
-        format!(
-            "`{column}` is far outside what the model saw: {what} {here} here, and {there} in the training data"
-        )
+        let sizes = format!("{what} {here} here, and {there} in the training data");
+        Reason::FarOutside { column: self.column(names), sizes }
     }
 
-    /// The refusal of a whole file, with the way to state its unit.
-    pub fn refusal(&self, settings: &DatasetSettings) -> Error {
-        let help = match self.range.column {
-            Column::Time if settings.kind != Kind::Curves => {
-                "state the unit with --time-unit: s, ms, us or ns".to_owned()
-            }
-            _ => format!(
-                "if it is in another unit, convert it with --scale {}=FACTOR",
-                self.column(settings)
-            ),
-        };
-        Error::input(self.describe(settings)).help(help)
+    /// The refusal of all trials. It blames `time_unit`, or else the [`SCALE_KEY`].
+    pub fn refusal(&self, names: &Names, kind: Kind) -> Error {
+        let error = Error::input(self.reason(names, kind));
+        match self.is_in_milliseconds(kind) {
+            true => error.key("time_unit"),
+            false => error.key(self.column(names)).key(SCALE_KEY),
+        }
     }
 }
 

@@ -4,12 +4,14 @@ mod export;
 pub mod insight;
 pub mod page;
 pub mod paper;
+#[cfg(test)]
+mod published;
 pub mod records;
 pub mod summary;
 pub mod survey;
 mod table;
 
-use crate::evaluate::{ByScore, Comparisons, Experiment, Outcome, Scores, Shuffling};
+use crate::evaluate::{Comparisons, Experiment, Outcome, PermutationTest, Scores};
 pub use export::{CsvWriter, csv, file_name, latex, markdown};
 pub use table::{Cell, Table};
 
@@ -39,17 +41,6 @@ pub struct Findings {
     pub comparisons: Comparisons,
     /// The permutation test, if the spec asks for one.
     pub permutations: Option<PermutationTest>,
-}
-
-/// How often shuffled labels did as well as the real ones.
-#[derive(Debug, Clone)]
-pub struct PermutationTest {
-    /// The number of shuffles.
-    pub count: usize,
-    /// How the labels moved.
-    pub shuffling: Shuffling,
-    /// For each score of `selected`, the p-value.
-    pub p_values: ByScore<f64>,
 }
 
 impl Findings {

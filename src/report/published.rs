@@ -1,33 +1,49 @@
 //! The authors' scores, put through a run's own screening, selection and tables, give the paper's.
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
-use curvestack::dataset::{Dataset, Needs};
-use curvestack::evaluate::{
-    Choice, EnsembleModel, Experiment, MeasureUse, ModelResult, Outcome, Protocol, Role, Scores,
-};
-use curvestack::report::{Findings, markdown, paper};
-use curvestack::spec::Plan;
 use itertools::Itertools;
 
-use super::path;
-use crate::support::*;
+use super::{Findings, markdown, paper};
+use crate::evaluate::{
+    Choice, EnsembleModel, Experiment, MeasureUse, ModelResult, Outcome, Protocol, Role, Score,
+    Scores,
+};
+use crate::source::Use;
+use crate::spec::Plan;
+
+type Record = HashMap<String, String>;
+
+fn path(file: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(file)
+}
+
+fn number(row: &Record, column: &str) -> f64 {
+    row[column].parse().unwrap()
+}
 
 /// The models of `experiments/paper.toml`.
 fn experiment() -> Experiment {
     let plan =
         Plan::load(&Path::new(env!("CARGO_MANIFEST_DIR")).join("experiments/paper.toml")).unwrap();
-    let needs = Needs { derivative: 2, ..Needs::default() };
-    let dataset =
-        Dataset::load(&plan.spec().datasets[0], plan.folder(), needs, &Default::default()).unwrap();
-    let mut experiment = plan.experiment(0, &dataset).unwrap();
+    let own = plan.datasets().next().unwrap();
+    let loaded = own.source.load(
+        own.folder(),
+        Use::Description,
+        &own.settings.preparation,
+        own.needs,
+        &Default::default(),
+    );
+    let mut experiment = own.settings.models.resolve(&loaded.unwrap().dataset).unwrap();
     experiment.ensembles.retain(|ensemble| !ensemble.is_baseline());
     experiment
 }
 
 fn findings(question: &str) -> Findings {
     let published = |file: &str| {
-        let rows = read_csv(&path(&format!("reference/published/{file}.csv"))).into_iter();
+        let reader = csv::Reader::from_path(path(&format!("reference/published/{file}.csv")));
+        let rows = reader.unwrap().into_deserialize::<Record>().map(Result::unwrap);
         rows.filter(|row| row["question"] == question && row["learner"] == "kncd").collect_vec()
     };
     let experiment = experiment();
@@ -72,7 +88,7 @@ fn findings(question: &str) -> Findings {
 
     let model = |id: &str, role, accuracy| {
         let mut scores = Scores::default();
-        scores.means.insert(curvestack::evaluate::Score::Accuracy, accuracy);
+        scores.means.insert(Score::Accuracy, accuracy);
         ModelResult {
             id: id.to_owned(),
             role,
@@ -154,6 +170,8 @@ fn the_published_scores_give_the_paper_s_tables() {
     }
     assert_eq!(misprints, 5);
     // The ensembles that the paper selects, and the order of two tied learners.
-    assert_mentions(&table3, &["***0.6825***", "***0.7664***", "**0.7057**"]);
+    assert!(
+        ["***0.6825***", "***0.7664***", "**0.7057**"].iter().all(|cell| table3.contains(cell))
+    );
     assert!(table2.find("| mean ").unwrap() < table2.find("| hover time").unwrap());
 }

@@ -6,10 +6,11 @@ use itertools::izip;
 
 use super::CsvWriter;
 use crate::curve::Frame;
-use crate::dataset::{Exclusion, Labels, Row};
+use crate::dataset::{Row, Target};
 use crate::evaluate::{Case, Design, Outcome, Scorer};
 use crate::model::Scored;
 use crate::numeric::stats::first_best;
+use crate::trial::Exclusion;
 
 /// `predictions.csv`: every model's prediction for each held-out row.
 pub fn predictions(
@@ -17,13 +18,15 @@ pub fn predictions(
     outcome: &Outcome,
     design: &Design,
     rows: &[Row],
-    labels: &Labels,
+    target: &Target,
 ) -> io::Result<()> {
     let fixed = ["model", "seed", "fold", "id", "truth", "predicted"].map(str::to_owned);
-    let header: Vec<String> =
-        fixed.into_iter().chain(labels.classes.iter().map(|class| format!("p_{class}"))).collect();
+    let header: Vec<String> = fixed
+        .into_iter()
+        .chain(target.classes().iter().map(|class| format!("p_{class}")))
+        .collect();
     let mut writer = CsvWriter::new(sink, &header)?;
-    let scorer = Scorer::new(design, labels);
+    let scorer = Scorer::new(design, target);
     for model in &outcome.models {
         for (position, (problem, probabilities)) in
             design.problems.iter().zip(&model.probabilities).enumerate()
@@ -32,8 +35,8 @@ pub fn predictions(
             let fold = &design.folds[problem.identity.1 as usize];
             let cases = scorer.cases(&model.id, probabilities, position);
             for (Case { row, predicted, .. }, probabilities) in izip!(cases, probabilities.rows()) {
-                let truth = &labels.classes[labels.of_row[row]];
-                let predicted = &labels.classes[predicted];
+                let truth = &target.classes()[target.of_rows()[row]];
+                let predicted = &target.classes()[predicted];
                 [&model.id, &seed, fold, &rows[row].id, truth, predicted]
                     .iter()
                     .try_for_each(|text| writer.text(text))?;
@@ -60,17 +63,16 @@ pub fn scored(
         ["id", "predicted"].map(str::to_owned).into_iter().chain(columns).collect();
     let mut writer = CsvWriter::new(sink, &header)?;
     let prediction = &scored.prediction;
-    for (id, row) in &scored.rows {
+    for (row, id) in scored.ids.iter().enumerate() {
         writer.text(id)?;
         writer.text(
-            &classes[first_best(prediction.probabilities.row(*row).iter().copied())
+            &classes[first_best(prediction.probabilities.row(row).iter().copied())
                 .expect("there are classes")],
         )?;
         let all = [&prediction.probabilities]
             .into_iter()
             .chain(prediction.votes.iter().take(members.len()));
-        all.flat_map(|probabilities| probabilities.row(*row))
-            .try_for_each(|&p| writer.number(p))?;
+        all.flat_map(|probabilities| probabilities.row(row)).try_for_each(|&p| writer.number(p))?;
         writer.end_row()?;
     }
     for Exclusion { id, .. } in &scored.unscored {
@@ -83,9 +85,9 @@ pub fn scored(
 /// `exclusions.csv`.
 pub fn exclusions(sink: impl Write, exclusions: &[Exclusion]) -> io::Result<()> {
     let mut writer = CsvWriter::new(sink, &["id", "reason"])?;
-    for Exclusion { id, reason } in exclusions {
+    for Exclusion { id, reason, .. } in exclusions {
         writer.text(id)?;
-        writer.text(reason)?;
+        writer.text(&reason.to_string())?;
         writer.end_row()?;
     }
     writer.finish()

@@ -6,9 +6,10 @@ use itertools::Itertools;
 
 use super::table::cells;
 use super::{Cell, CsvWriter, Table};
-use crate::evaluate::{Interval, MAJORITY, Outcome, Score, Share, UNCERTAINTY, Uncertainty};
+use crate::evaluate::{Interval, MAJORITY, Outcome, Score};
 use crate::numeric::stats::{extremes, median};
 use crate::survey::{Agreement, Domain, FEATURES, Survey, Validation};
+use crate::survey::{Share, UNCERTAINTY, Uncertainty};
 
 /// Table 1, with the count of each correction below it.
 pub fn validation(validation: &Validation) -> Table {

@@ -1,12 +1,14 @@
 //! `check`: what a run would do, without doing it.
 
 use itertools::Itertools;
+use serde_json::json;
 
-use super::job::{Job, Purpose, changes};
+use super::job::Job;
 use super::{estimate, survey};
 use crate::Result;
-use crate::dataset::{DEFAULT_STEPS, Kind};
+use crate::dataset::DEFAULT_STEPS;
 use crate::error::excerpt;
+use crate::evaluate::Purpose;
 use crate::memory::readable;
 use crate::spec::Plan;
 use crate::work::Work;
@@ -18,22 +20,22 @@ pub fn check(plan: &Plan, work: &Work) -> Result<String> {
     let mut descriptions = Vec::new();
     let mut recipes = Vec::new();
     let mut reminders = String::new();
-    for (index, settings) in plan.spec().datasets.iter().enumerate() {
-        if settings.kind == Kind::Survey
-            && settings.ratings.is_none()
-            && settings.simulate.is_none()
-        {
-            let survey = survey::describe(settings, &survey::load_survey(plan, index, &quiet)?);
-            descriptions.push(format!("{survey}\n  `features` can run; `run` needs `ratings`\n"));
+    for dataset in plan.datasets() {
+        if let Some(description) = survey::describe_unrated(&dataset, &quiet)? {
+            descriptions.push(description);
             continue;
         }
-        let job = Job::load(plan, index, Purpose::Score, &quiet)?;
-        recipes.extend(plan.models(index).recipe().map(str::to_owned));
+        let job = Job::load(dataset, Purpose::Score, &quiet)?;
+        recipes.extend(
+            job.plan.recipe.as_ref().map(|recipe| super::as_toml(json!(recipe))).transpose()?,
+        );
         descriptions.push(describe(&job, work));
-        let steps = job.dataset.observations.steps();
-        if plan.needs(index).keeps_detail && settings.steps.is_none() && steps > DEFAULT_STEPS {
+        let steps = job.study.dataset.observations.steps();
+        let is_detailed =
+            job.plan.needs.keeps_detail && job.plan.settings.preparation.steps.is_none();
+        if is_detailed && steps > DEFAULT_STEPS {
             reminders +=
-                &format!("# Then set `steps = {steps}` in the dataset {:?}, too.\n", settings.name);
+                &format!("# Then set `steps = {steps}` in the dataset {:?}, too.\n", job.plan.name);
         }
         jobs.push(job);
     }
@@ -56,25 +58,28 @@ pub fn check(plan: &Plan, work: &Work) -> Result<String> {
 }
 
 fn describe(job: &Job, work: &Work) -> String {
-    let dataset = &job.dataset;
-    let experiment = &job.experiment;
-    let data = &job.dataset.observations;
+    let dataset = &job.study.dataset;
+    let experiment = &job.study.experiment;
+    let data = &job.study.dataset.observations;
     let classes = job
-        .labels
-        .classes
+        .study
+        .target
+        .classes()
         .iter()
-        .zip(job.labels.counts())
+        .zip(job.study.target.counts())
         .map(|(class, count)| format!("{} {count}", excerpt(class)));
     let participants = match dataset.participants() {
         0 => "not named, so each trial stands alone".to_owned(),
         count => count.to_string(),
     };
-    let matrices = job.study().matrices();
+    let matrices = job.study.cross_validation().matrices();
     let metrics = experiment.metrics.len();
     let pairs = matrices.shape().pairs();
     let cached_matrices = matrices.cached(&work.context);
-    let cached_learners =
-        job.study().cached_learners(job.protocol.with_check(), &matrices, &work.context);
+    let cached_learners = job
+        .study
+        .cross_validation()
+        .cached_learners(job.study.protocol.with_check(), &work.context);
     let facts = [
         ("trials", format!("{}, and {} excluded", dataset.rows.len(), dataset.exclusions.len())),
         ("classes", classes.collect_vec().join(", ")),
@@ -87,6 +92,6 @@ fn describe(job: &Job, work: &Work) -> String {
         ("ensembles", experiment.ensembles.iter().map(|ensemble| &ensemble.id).join(", ")),
     ];
     let facts = facts.map(|(name, value)| format!("{:<15}{value}", format!("{name}:")));
-    let lines = facts.into_iter().chain(changes(dataset)).chain(job.warnings());
-    format!("{}\n{}", job.settings.title(), lines.map(|line| format!("  {line}\n")).join(""))
+    let lines = facts.into_iter().chain(job.changes()).chain(job.warnings());
+    format!("{}\n{}", job.plan.title(), lines.map(|line| format!("  {line}\n")).join(""))
 }

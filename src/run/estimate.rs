@@ -5,7 +5,7 @@ use std::path::Path;
 use super::job::Job;
 use super::output::require_writable;
 use crate::curve::Observations;
-use crate::evaluate::Matrices;
+use crate::evaluate::{Experiment, Footprint, MEMORY_REMEDY, Study};
 use crate::metric::{SemiMetric, Shape};
 use crate::work::Work;
 use crate::{Result, files, memory};
@@ -27,8 +27,7 @@ pub struct Estimate {
 impl Estimate {
     /// Refuses a job that cannot fit, or whose cache cannot be written.
     pub fn require(self, work: &Work, out: Option<&Path>) -> Result<()> {
-        let fewer_trials = "memory grows with the square of the trials: keep fewer, or use fewer seeds and semi-metrics";
-        memory::require(self.memory, fewer_trials)?;
+        memory::require(self.memory, MEMORY_REMEDY)?;
         if let Some(cache) = work.cache_folder() {
             require_writable(cache, "--cache")?;
             let remedy = "use fewer trials or semi-metrics, run `curvestack cache prune`, or name a larger disk with --cache";
@@ -40,81 +39,44 @@ impl Estimate {
     }
 }
 
-fn curve_bytes(data: &Observations) -> f64 {
-    data.derivatives.iter().map(|curves| curves.len() as f64 * 8.0).sum()
+/// Datasets are all in memory, and are worked on one at a time.
+fn memory_of(footprints: impl Iterator<Item = Footprint> + Clone) -> f64 {
+    let lasting: f64 = footprints.clone().map(|one| one.lasting).sum();
+    BASE_MEMORY + lasting + footprints.map(|one| one.passing).fold(0.0, f64::max)
 }
 
-/// The memory for a batch of matrices. One that is being made is held twice, as are its curves.
-fn matrix_memory(shape: Shape, data: &Observations, metrics: &[SemiMetric]) -> f64 {
-    let held = metrics.len().min(Matrices::batch_size(shape));
-    let one = shape.bytes() as f64;
-    let in_the_making = held.min(rayon::current_num_threads()) as f64;
-    let encoded = metrics.iter().map(|metric| metric.encoded_size(data)).max().unwrap_or(0) as f64
-        * data.rows() as f64
-        * 16.0;
-    held as f64 * one + in_the_making * (one + encoded)
-}
-
-/// What `run` needs. Datasets are all in memory, and are worked on one at a time.
+/// What `run` needs.
 pub fn of_run(jobs: &[Job], work: &Work) -> Estimate {
-    let mut estimate = Estimate { memory: BASE_MEMORY, ..Estimate::default() };
-    let mut busiest = 0.0f64;
-    for job in jobs {
-        let data = &job.dataset.observations;
-        let experiment = &job.experiment;
-        let protocols = job.protocol.with_check();
-        let matrices = job.study().matrices();
-        let rows = data.rows() as f64;
-        let classes = job.labels.classes.len() as f64;
-        let problems = job.design.problems.len() as f64;
-        let learners = experiment.weak.len() as f64;
-        let tested: f64 = job.design.problems.iter().map(|problem| problem.test.len() as f64).sum();
-        let models = learners + experiment.ensembles.len() as f64 + 2.0;
-
-        let one_tuned = protocols.len() as f64 * problems * rows * classes * 8.0;
-        let largest_grid =
-            experiment.weak.iter().map(|weak| weak.learner.grid_size()).max().unwrap_or(0);
-        let poll = rows * job.design.folds.len() as f64 * classes * largest_grid as f64 * 4.0;
-        let working = experiment
-            .weak
-            .iter()
-            .map(|weak| weak.learner.working_memory(data.training_rows))
-            .max()
-            .unwrap_or(0);
-        let working = (working * rayon::current_num_threads()) as f64;
-        let folds = problems * rows * 8.0 * (2 + job.design.problems[0].splits.len()) as f64;
-        estimate.memory +=
-            curve_bytes(data) + folds + protocols.len() as f64 * models * tested * classes * 8.0;
-        busiest = busiest.max(
-            matrix_memory(matrices.shape(), data, &experiment.metrics)
-                + working
-                + learners * one_tuned
-                + poll,
-        );
-
-        let untuned = experiment.weak.len()
-            - job.study().cached_learners(protocols, &matrices, &work.context);
-        let uncached = experiment.metrics.len() - matrices.cached(&work.context);
-        estimate.cache += uncached.min(untuned) as f64 * matrices.shape().bytes() as f64
-            + untuned as f64 * one_tuned;
-        estimate.results += models * tested * (ROW_TEXT.0 + classes * ROW_TEXT.1);
+    let studies = jobs.iter().map(|job| &job.study);
+    let cache = |study: &Study| {
+        let Experiment { metrics, weak, .. } = &study.experiment;
+        let validation = study.cross_validation();
+        let matrices = validation.matrices();
+        let untuned =
+            weak.len() - validation.cached_learners(study.protocol.with_check(), &work.context);
+        let uncached = metrics.len() - matrices.cached(&work.context);
+        uncached.min(untuned) as f64 * matrices.shape().bytes() as f64
+            + untuned as f64 * study.tuned_bytes()
+    };
+    let results = |study: &Study| {
+        study.predictions() * (ROW_TEXT.0 + study.target.classes().len() as f64 * ROW_TEXT.1)
+    };
+    Estimate {
+        memory: memory_of(studies.clone().map(Study::footprint)),
+        cache: studies.clone().map(cache).sum(),
+        results: studies.map(results).sum(),
     }
-    Estimate { memory: estimate.memory + busiest, ..estimate }
 }
 
 /// What `distances` needs for datasets, each with its semi-metrics and the number of those not cached.
-pub fn of_distances<'a>(
-    datasets: impl Iterator<Item = (&'a Observations, &'a [SemiMetric], usize)>,
-) -> Estimate {
-    let mut estimate = Estimate { memory: BASE_MEMORY, ..Estimate::default() };
-    let mut busiest = 0.0f64;
-    for (data, matrices, uncached) in datasets {
-        let shape = Shape::whole(data.rows());
-        let triangle = shape.bytes() as f64;
-        estimate.memory += curve_bytes(data);
-        busiest = busiest.max(matrix_memory(shape, data, matrices) + triangle);
-        estimate.cache += uncached as f64 * triangle;
-        estimate.results += matrices.len() as f64 * 2.0 * triangle;
+pub fn of_distances(datasets: &[(&Observations, &[SemiMetric], usize)]) -> Estimate {
+    let triangle = |data: &Observations| Shape::whole(data.rows()).bytes() as f64;
+    let all = datasets.iter();
+    Estimate {
+        memory: memory_of(
+            all.clone().map(|(data, metrics, _)| Footprint::of_distances(data, metrics)),
+        ),
+        cache: all.clone().map(|(data, _, uncached)| *uncached as f64 * triangle(data)).sum(),
+        results: all.map(|(data, metrics, _)| metrics.len() as f64 * 2.0 * triangle(data)).sum(),
     }
-    Estimate { memory: estimate.memory + busiest, ..estimate }
 }

@@ -6,98 +6,107 @@ use std::path::{Path, PathBuf};
 use itertools::{Itertools, izip};
 use ndarray_npy::WriteNpyExt;
 
-use super::job::load_dataset;
 use super::output::{Command, Output, folder_of};
-use super::survey::load_survey;
-use super::{estimate, survey};
+use super::{estimate, job, survey};
 use crate::Result;
 use crate::curve::Frame;
-use crate::dataset::{Dataset, Kind, Needs};
-use crate::evaluate::Matrices;
+use crate::dataset::{Dataset, Needs};
+use crate::evaluate::{Matrices, MatrixKeys};
+use crate::metric::{SemiMetric, Shape};
 use crate::report::{file_name, records};
-use crate::spec::Plan;
+use crate::source::Use;
+use crate::spec::{DatasetPlan, Plan};
 use crate::work::Work;
 
 /// Writes each dataset's measures, and a survey's features. Answers with the folders written to.
 pub fn features(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<PathBuf>> {
     let output = Output::open(out, Command::Features, plan)?;
-    for (index, settings) in plan.spec().datasets.iter().enumerate() {
-        let folder = folder_of(settings);
-        if settings.kind == Kind::Survey {
-            let data = load_survey(plan, index, work)?;
-            work.context.timed("write", || survey::write_features(&data, &folder, &output))?;
-            continue;
+    for dataset in plan.datasets() {
+        match dataset.source.survey() {
+            Some(settings) => survey::write_features(&dataset, settings, &output, work)?,
+            None => write_measures(&dataset, &output, work)?,
         }
-        let dataset = load_dataset(plan, index, Needs::default(), work)?;
-        let mut measures = dataset.raw_measures;
-        if settings.personalise.is_some() {
-            let Frame { names, values } = dataset.observations.measures;
-            measures = measures.beside(&Frame {
-                names: names.iter().map(|name| format!("{name}_personalised")).collect(),
-                values,
-            });
+    }
+    output.commit(work).map(|()| folders(plan, out))
+}
+
+fn write_measures(plan: &DatasetPlan, output: &Output, work: &Work) -> Result<()> {
+    let folder = folder_of(plan.name);
+    let dataset = job::load(plan, Use::Description, Needs::default(), work)?.dataset;
+    let mut measures = dataset.measures;
+    if plan.settings.preparation.personalise.is_some() {
+        let Frame { names, values } = dataset.observations.measures;
+        let names = names.iter().map(|name| format!("{name}_personalised")).collect();
+        measures = measures.beside(&Frame { names, values });
+    }
+    let ids = dataset.rows.iter().map(|row| [row.id.as_str()]);
+    output
+        .write(folder.join("measures.csv"), |file| records::frame(file, ["id"], ids, &measures))?;
+    output
+        .write(folder.join("exclusions.csv"), |file| records::exclusions(file, &dataset.exclusions))
+}
+
+/// A dataset and its semi-metrics that need no labels.
+struct Compared {
+    folder: PathBuf,
+    dataset: Dataset,
+    metrics: Vec<SemiMetric>,
+    keys: MatrixKeys,
+}
+
+impl Compared {
+    fn load(mut plan: DatasetPlan, work: &Work) -> Result<Self> {
+        let dataset = job::load(&plan, Use::Description, plan.needs, work)?.dataset;
+        plan.read_matrices(&dataset)?;
+        let mut metrics =
+            plan.settings.models.resolve(&dataset).map_err(|error| plan.blame(error))?.metrics;
+        for metric in metrics.extract_if(.., |metric| metric.reads_labels()) {
+            work.progress.note(&format!(
+                "{} is left out: it is fitted on labels, anew in each fold",
+                metric.id
+            ));
         }
-        let ids = dataset.rows.iter().map(|row| [row.id.as_str()]);
-        output.write(folder.join("measures.csv"), |file| {
-            records::frame(file, ["id"], ids, &measures)
-        })?;
+        let data = &dataset.observations;
+        let keys = work
+            .context
+            .timed("distances", || MatrixKeys::new(Shape::whole(data.rows()), data, &metrics));
+        Ok(Self { folder: folder_of(plan.name), dataset, metrics, keys })
+    }
+
+    fn matrices(&self) -> Matrices<'_> {
+        Matrices::new(&self.dataset.observations, &self.metrics, &self.keys)
+    }
+
+    fn write(&self, output: &Output, work: &Work) -> Result<()> {
+        let Self { folder, dataset, metrics, .. } = self;
+        let ids = dataset.rows.iter().map(|row| format!("{}\n", row.id)).join("");
+        output.text(folder.join("ids.txt"), &ids)?;
         output.write(folder.join("exclusions.csv"), |file| {
             records::exclusions(file, &dataset.exclusions)
         })?;
+        let all = (0..metrics.len()).collect_vec();
+        let written = self.matrices().visit(&all, ("write", 8), &work.context, |metric, matrix| {
+            let path = folder.join(file_name(&metrics[metric].id) + ".npy");
+            output.write(path, |file| matrix.to_square().write_npy(file).map_err(io::Error::other))
+        });
+        written.map(drop)
     }
-    output.commit(work).map(|()| folders(plan, out))
 }
 
 /// Writes each dataset's distance matrices. Answers with the folders written to.
 pub fn distances(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<PathBuf>> {
-    let load = |index| load_dataset(plan, index, plan.needs(index), work);
-    let datasets: Vec<Dataset> =
-        (0..plan.spec().datasets.len()).map(load).collect::<Result<_>>()?;
-    let data = datasets.iter().map(|dataset| &dataset.observations).collect_vec();
-    let metrics = datasets
-        .iter()
-        .enumerate()
-        .map(|(index, dataset)| Ok(plan.experiment(index, dataset)?.metrics));
-    let mut metrics: Vec<_> = metrics.collect::<Result<_>>()?;
-    for metric in
-        metrics.iter_mut().flat_map(|all| all.extract_if(.., |metric| metric.reads_labels()))
-    {
-        work.progress
-            .note(&format!("{} is left out: it is fitted on labels, anew in each fold", metric.id));
-    }
-    let matrices = work.context.timed("distances", || {
-        izip!(&data, &metrics).map(|(data, metrics)| Matrices::new(data, metrics)).collect_vec()
-    });
+    let all: Vec<Compared> =
+        plan.datasets().map(|dataset| Compared::load(dataset, work)).try_collect()?;
     let output = Output::open(out, Command::Distances, plan)?;
-    let sizes = izip!(&data, &metrics, &matrices)
-        .map(|(&data, all, matrices)| (data, &all[..], all.len() - matrices.cached(&work.context)));
-    estimate::of_distances(sizes).require(work, Some(out))?;
-    for (settings, dataset, metrics, matrices) in
-        izip!(&plan.spec().datasets, &datasets, &metrics, matrices)
-    {
-        let folder = folder_of(settings);
-        output.text(
-            folder.join("ids.txt"),
-            &dataset.rows.iter().map(|row| format!("{}\n", row.id)).join(""),
-        )?;
-        output.write(folder.join("exclusions.csv"), |file| {
-            records::exclusions(file, &dataset.exclusions)
-        })?;
-        matrices.visit(
-            &(0..metrics.len()).collect_vec(),
-            ("write", 8),
-            &work.context,
-            |metric, matrix| {
-                let path = folder.join(file_name(&metrics[metric].id) + ".npy");
-                output.write(path, |file| {
-                    matrix.to_square().write_npy(file).map_err(io::Error::other)
-                })
-            },
-        )?;
-    }
+    let sizes = all.iter().map(|one| {
+        let uncached = one.metrics.len() - one.matrices().cached(&work.context);
+        (&one.dataset.observations, &one.metrics[..], uncached)
+    });
+    estimate::of_distances(&sizes.collect_vec()).require(work, Some(out))?;
+    all.iter().try_for_each(|one| one.write(&output, work))?;
     output.commit(work).map(|()| folders(plan, out))
 }
 
 fn folders(plan: &Plan, out: &Path) -> Vec<PathBuf> {
-    plan.spec().datasets.iter().map(|settings| out.join(folder_of(settings))).collect()
+    plan.datasets().map(|dataset| out.join(folder_of(dataset.name))).collect()
 }

@@ -1,204 +1,107 @@
-//! One dataset, read and checked, with its models and folds.
+//! One dataset of a plan, read and checked: without labels, or with its models and folds.
 
 use itertools::Itertools;
 
+use super::survey;
 use crate::Result;
-use crate::dataset::{Dataset, DatasetSettings, Exclusion, Labels, Needs};
-use crate::evaluate::{
-    Comparisons, Design, Experiment, FoldSettings, Permutations, Protocol, SELECTED, Study, Tasks,
-};
-use crate::model::SavedModel;
-use crate::report::survey::describe_agreement;
-use crate::report::{Findings, PermutationTest};
-use crate::spec::Plan;
+use crate::dataset::{Dataset, Needs};
+use crate::evaluate::{Evaluation, Purpose, Study};
+use crate::report::Findings;
+use crate::source::{FileDigest, Loaded, SurveyData, Use};
+use crate::spec::{DatasetPlan, Plan};
+use crate::trial::Exclusion;
 use crate::work::Work;
 
-pub(crate) struct Job<'a> {
-    pub settings: &'a DatasetSettings,
-    pub protocol: Protocol,
-    pub dataset: Dataset,
-    pub experiment: Experiment,
-    pub labels: Labels,
-    pub folds: FoldSettings,
-    pub design: Design,
-    pub permutations: usize,
+/// A study, and where it comes from.
+pub struct Job<'a> {
+    pub plan: DatasetPlan<'a>,
+    pub study: Study,
+    pub files: Vec<FileDigest>,
+    pub survey: Option<SurveyData>,
 }
 
-/// What a job's folds are for.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Purpose {
-    /// Scoring the models, which takes outer folds.
-    Score,
-    /// Fitting one to keep, which takes none.
-    Train,
-}
-
-/// Reads one of the plan's datasets, and tells what was mended or left out.
-pub fn load_dataset(plan: &Plan, index: usize, needs: Needs, work: &Work) -> Result<Dataset> {
-    let settings = &plan.spec().datasets[index];
-    let dataset =
-        work.context.timed("read", || Dataset::load(settings, plan.folder(), needs, work));
-    let dataset = dataset.map_err(|error| plan.blame(index, error))?;
-    let title = settings.title();
-    let trials = dataset.rows.len();
-    work.progress.note(&format!("{title}: {trials} trials, {} excluded", dataset.exclusions.len()));
-    changes(&dataset).iter().for_each(|change| work.progress.note(&format!("  {change}")));
-    Ok(dataset)
+/// Reads and prepares a dataset, and tells what was mended or left out.
+pub fn load(plan: &DatasetPlan, used_for: Use, needs: Needs, work: &Work) -> Result<Loaded> {
+    let load =
+        || plan.source.load(plan.folder(), used_for, &plan.settings.preparation, needs, work);
+    let loaded = work.context.timed("read", load).map_err(|error| plan.blame(error))?;
+    let Dataset { rows, exclusions, .. } = &loaded.dataset;
+    work.progress.note(&format!(
+        "{}: {} trials, {} excluded",
+        plan.title(),
+        rows.len(),
+        exclusions.len()
+    ));
+    for change in changes(&loaded.dataset, loaded.survey.as_ref()) {
+        work.progress.note(&format!("  {change}"));
+    }
+    Ok(loaded)
 }
 
 /// The counts of exclusions by reason and of repairs, and a survey's raters.
-pub fn changes(dataset: &Dataset) -> Vec<String> {
-    let survey = dataset.survey.iter();
-    let corrections =
-        survey.clone().flat_map(|data| data.survey.validation.corrections.described());
-    let agreement = survey.filter_map(|data| data.agreement).map(describe_agreement);
+fn changes(dataset: &Dataset, survey: Option<&SurveyData>) -> Vec<String> {
     let copies = (dataset.copies(), "copies of other trials, each held out with its original");
-    count_changes(
-        &dataset.exclusions,
-        corrections.chain(dataset.repairs.described()).chain([copies]),
-    )
-    .into_iter()
-    .chain(agreement)
-    .collect()
+    let repairs = survey::corrections(survey).chain(dataset.repairs.described()).chain([copies]);
+    let lines = count_changes(&dataset.exclusions, "excluded", repairs);
+    lines.into_iter().chain(survey::agreement(survey)).collect()
 }
 
-/// A line for each reason to exclude, and for each kind of repair that was made.
+/// A line for each cause of exclusions, and for each kind of repair that was made.
 pub fn count_changes(
     exclusions: &[Exclusion],
+    verdict: &str,
     repairs: impl IntoIterator<Item = (usize, &'static str)>,
 ) -> Vec<String> {
-    let reasons = exclusions
-        .iter()
-        .map(|exclusion| exclusion.reason.split([':', '(']).next().unwrap_or("").trim());
-    let excluded = reasons
-        .sorted()
-        .dedup_with_count()
-        .map(|(count, reason)| format!("{count} excluded: {reason}"));
+    let causes = exclusions.iter().counts_by(|exclusion| exclusion.reason.cause());
+    let excluded =
+        causes.into_iter().sorted().map(|(cause, count)| format!("{count} {verdict}: {cause}"));
     let repairs = repairs.into_iter().filter(|(count, _)| *count > 0);
     excluded.chain(repairs.map(|(count, what)| format!("{count} {what}"))).collect()
 }
 
 impl<'a> Job<'a> {
     pub fn load_all(plan: &'a Plan, work: &Work) -> Result<Vec<Self>> {
-        (0..plan.spec().datasets.len())
-            .map(|index| Self::load(plan, index, Purpose::Score, work))
-            .collect()
+        plan.datasets().map(|dataset| Self::load(dataset, Purpose::Score, work)).collect()
     }
 
-    pub fn load(plan: &'a Plan, index: usize, purpose: Purpose, work: &Work) -> Result<Self> {
-        let fold_column = plan.spec().folds.column.as_deref().filter(|_| {
-            purpose == Purpose::Score && plan.spec().datasets[index].test_path.is_none()
-        });
-        let needs = plan.needs(index);
+    pub fn load(mut plan: DatasetPlan<'a>, purpose: Purpose, work: &Work) -> Result<Self> {
+        let fold_column =
+            plan.settings.folds.column.as_deref().filter(|_| purpose == Purpose::Score);
         // The report shows velocities.
-        let needs = Needs {
-            labels: true,
-            fold_column,
-            derivative: needs.derivative.max(1),
-            answered_only: true,
-            ..needs
-        };
-        let job = Self::new(plan, index, purpose, load_dataset(plan, index, needs, work)?)?;
+        let needs = Needs { derivative: plan.needs.derivative.max(1), ..plan.needs };
+        let Loaded { dataset, files, survey } =
+            load(&plan, Use::Learning { fold_column }, needs, work)?;
+        plan.read_matrices(&dataset)?;
+        if survey.is_some() {
+            crate::survey::recipe::settle_folds(&mut plan.settings.folds, dataset.participants());
+        }
+        let study = Study::of_dataset(dataset, &plan.settings, purpose)
+            .map_err(|error| plan.blame(error))?;
+        let job = Self { plan, study, files, survey };
         job.warnings().iter().for_each(|warning| work.progress.note(&format!("  {warning}")));
         Ok(job)
     }
 
-    pub fn new(plan: &'a Plan, index: usize, purpose: Purpose, dataset: Dataset) -> Result<Self> {
-        let spec = plan.spec();
-        let settings = &plan.spec().datasets[index];
-        let blame = |error| plan.blame(index, error);
-        let labels = Labels::of(&dataset.rows, settings).map_err(blame)?;
-        let experiment = plan.experiment(index, &dataset)?;
-        let folds = if dataset.survey.is_some() {
-            spec.folds.for_survey(dataset.participants())
-        } else {
-            spec.folds.clone()
-        };
-        let divide = if purpose == Purpose::Score { Design::new } else { Design::for_training };
-        let design = divide(&folds, &dataset.rows, dataset.observations.training_rows, &labels)
-            .map_err(blame)?;
-        Ok(Self {
-            settings,
-            protocol: spec.protocol,
-            dataset,
-            experiment,
-            labels,
-            folds,
-            design,
-            permutations: spec.permutations,
-        })
-    }
-
-    /// Fits one ensemble on all training rows.
-    pub fn train(&self, id: &str, work: &Work) -> Result<SavedModel> {
-        SavedModel::new(
-            self.study().fit(id, &work.context)?,
-            self.labels.classes.clone(),
-            self.settings,
-            &self.dataset,
-        )
-    }
-
-    pub fn shuffles(&self) -> Permutations<'_> {
-        Permutations::new(
-            self.study(),
-            self.protocol,
-            &self.folds,
-            &self.dataset.rows,
-            &self.labels,
-        )
-    }
-
-    pub fn tasks(&self) -> Tasks<'_> {
-        Tasks {
-            study: self.study(),
-            labels: &self.labels,
-            protocol: self.protocol,
-            shuffles: self.shuffles(),
-            permutations: self.permutations,
-            matrices: self.study().matrices(),
-        }
-    }
-
-    pub fn study(&self) -> Study<'_> {
-        let Dataset { observations, covariates, .. } = &self.dataset;
-        Study { experiment: &self.experiment, observations, covariates, design: &self.design }
+    pub fn changes(&self) -> Vec<String> {
+        changes(&self.study.dataset, self.survey.as_ref())
     }
 
     pub fn evaluate(&self, work: &Work) -> Result<Findings> {
-        work.progress.note(&format!("running {}", self.settings.title()));
-        let mut outcomes = self
-            .study()
-            .evaluate(&self.labels, self.protocol.with_check(), true, &work.context)?
-            .into_iter();
-        let outcome = outcomes.next().expect("the spec's protocol ran");
-        let test = |shuffles: Permutations| {
-            let p_values = shuffles.p_values(
-                self.permutations,
-                &outcome.model(SELECTED).expect("it is always there").scores,
-                &work.context,
-            )?;
-            Ok::<_, crate::Error>(PermutationTest {
-                count: self.permutations,
-                shuffling: shuffles.shuffling(),
-                p_values,
-            })
-        };
+        let Study { dataset, target, experiment, .. } = &self.study;
+        work.progress.note(&format!("running {}", self.plan.title()));
+        let Evaluation { outcome, nested, comparisons, permutations, .. } =
+            self.study.evaluate(&work.context)?;
         Ok(Findings {
-            title: self.settings.title(),
-            simulated: self.settings.simulate.is_some(),
-            description: format!("{} trials, {}", self.dataset.rows.len(), self.describe_folds()),
+            title: self.plan.title(),
+            simulated: self.plan.source.is_simulated(),
+            description: format!("{} trials, {}", dataset.rows.len(), self.describe_folds()),
             scope: self.scope(),
-            positive: self.labels.positive.map(|class| self.labels.classes[class].clone()),
-            experiment: self.experiment.clone(),
-            comparisons: work
-                .context
-                .timed("scores", || Comparisons::of(self.study(), &self.labels, &outcome)),
-            permutations: (self.permutations > 0)
-                .then(|| work.context.timed("permutations", || test(self.shuffles())))
-                .transpose()?,
+            positive: target.positive().map(|class| target.classes()[class].clone()),
+            experiment: experiment.clone(),
             outcome,
-            nested: outcomes.next(),
+            nested,
+            comparisons,
+            permutations,
         })
     }
 }

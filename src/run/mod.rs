@@ -5,7 +5,8 @@ mod estimate;
 mod export;
 mod job;
 mod output;
-pub mod slurm;
+mod predict;
+pub(crate) mod slurm;
 mod survey;
 mod train;
 mod verify;
@@ -16,16 +17,16 @@ use std::path::Path;
 use serde_json::json;
 
 use crate::Result;
-use crate::evaluate::Uncertainty;
 use crate::report::page::{self, Subject};
 use crate::report::{self, Findings, Table, insight, paper, records, summary};
 use crate::spec::Plan;
 use crate::work::Work;
 pub use check::check;
 pub use export::{distances, features};
-pub(crate) use job::{Job, Purpose};
+use job::Job;
 use output::{Command, MANIFEST, Output};
-pub use train::{PredictOptions, predict, train};
+pub use predict::{PredictOptions, predict};
+pub use train::train;
 pub use verify::verify;
 
 /// Runs the experiment and writes its results into `out`. Answers with the main tables.
@@ -39,33 +40,14 @@ pub fn run(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<Table>> {
     let mut main = Vec::new();
     let mut chapters = Vec::new();
     for job in &jobs {
-        let Job { dataset, labels, design, .. } = job;
         let findings = job.evaluate(work)?;
-        let mut uncertainty = None;
-        main.push(summary::table(&findings));
-        if let Some(data) = &dataset.survey {
-            let model = uncertainty.insert(Uncertainty::of(
-                &data.survey,
-                job.study(),
-                &dataset.rows,
-                labels,
-                &findings.outcome,
-            )?);
-            survey::write_findings(job.settings, data, &findings.outcome, model, &output)?;
-            main.push(report::survey::most_uncertain(&findings.title, &data.survey, model));
-        }
-        let subject = Subject {
-            dataset,
-            labels,
-            design,
-            findings: &findings,
-            uncertainty: uncertainty.as_ref(),
-            changes: job::changes(dataset),
-        };
+        let (table, section) = survey::write_findings(job, &findings, &output)?.unzip();
+        main.extend([summary::table(&findings)].into_iter().chain(table));
+        let subject = Subject { study: &job.study, findings: &findings, changes: job.changes() };
         let (written, chapter) = work.context.timed("write", || {
-            rayon::join(|| write_dataset(job, &findings, &output), || subject.chapter())
+            rayon::join(|| write_dataset(job, &findings, &output), || subject.chapter(section))
         });
-        let folder = output::folder_of(job.settings).join("figures");
+        let folder = output::folder_of(job.plan.name).join("figures");
         written.and(chapter.figures.iter().try_for_each(|(name, svg)| {
             output.text(folder.join(name).with_extension("svg"), svg)
         }))?;
@@ -87,7 +69,7 @@ pub fn run(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<Table>> {
                 &paper::table3_records(&all),
             )?;
         }
-        output.text("report.html", &page::page(&chapters, &resolved_spec(plan)?))?;
+        output.text("report.html", &page::page(&chapters, &resolved_spec(plan, &jobs[0])?))?;
         output.json(MANIFEST, &manifest(plan, &jobs))
     })?;
     output.commit(work)?;
@@ -95,16 +77,16 @@ pub fn run(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<Table>> {
 }
 
 fn write_dataset(job: &Job, findings: &Findings, output: &Output) -> Result<()> {
-    let folder = output::folder_of(job.settings);
-    let dataset = &job.dataset;
+    let folder = output::folder_of(job.plan.name);
+    let dataset = &job.study.dataset;
     output.csv(folder.join("scores.csv"), &summary::scores(findings))?;
     for (name, table) in [
         ("intervals", Some(insight::intervals(findings))),
         ("comparisons", Some(insight::comparisons(findings))),
         ("permutation_test", insight::permutation_test(findings)),
-        ("importance", Some(insight::importance(findings, &job.labels.classes))),
-        ("weights", Some(insight::weights(findings, &job.design))),
-        ("selection", Some(insight::selection(findings, job.design.problems.len()))),
+        ("importance", Some(insight::importance(findings, job.study.target.classes()))),
+        ("weights", Some(insight::weights(findings, &job.study.design))),
+        ("selection", Some(insight::selection(findings, job.study.design.problems.len()))),
     ] {
         table
             .iter()
@@ -114,41 +96,53 @@ fn write_dataset(job: &Job, findings: &Findings, output: &Output) -> Result<()> 
         records::exclusions(file, &dataset.exclusions)
     })?;
     output.write(folder.join("predictions.csv"), |file| {
-        records::predictions(file, &findings.outcome, &job.design, &dataset.rows, &job.labels)
+        records::predictions(
+            file,
+            &findings.outcome,
+            &job.study.design,
+            &dataset.rows,
+            &job.study.target,
+        )
     })
 }
 
 /// The spec as TOML, with the first dataset's default models spelt out.
-fn resolved_spec(plan: &Plan) -> Result<String> {
+fn resolved_spec(plan: &Plan, first: &Job) -> Result<String> {
     let mut spec = json!(plan.spec());
     spec.as_object_mut().into_iter().for_each(|spec| {
-        spec.extend(json!(plan.models(0)).as_object().cloned().unwrap_or_default())
+        spec.extend(json!(first.plan.listed_models).as_object().cloned().unwrap_or_default())
     });
-    output::drop_unset(&mut spec);
-    toml::to_string(&spec).map_err(crate::Error::failure)
+    as_toml(spec)
+}
+
+/// Settings as a spec would have them.
+fn as_toml(mut settings: serde_json::Value) -> Result<String> {
+    output::drop_unset(&mut settings);
+    toml::to_string(&settings).map_err(crate::Error::failure)
 }
 
 /// What was run, on what, and by which version.
 fn manifest(plan: &Plan, jobs: &[Job]) -> serde_json::Value {
-    let dataset = |(index, job): (usize, &Job)| {
+    let dataset = |job: &Job| {
         let ensembles = job
+            .study
             .experiment
             .ensembles
             .iter()
             .map(|e| json!({ "id": e.id, "grid": e.learner, "select": e.select }));
         json!({
-            "name": job.settings.name,
-            "simulated": job.settings.simulate.is_some(),
-            "files": job.dataset.files,
-            "trials": job.dataset.rows.len(),
-            "classes": job.labels.classes,
-            "steps": job.dataset.observations.steps(),
-            "outer_folds": job.design.folds.len(),
-            "models": plan.models(index),
-            "semi_metrics": job.experiment.metrics.iter().map(|metric| &metric.id).collect::<Vec<_>>(),
+            "name": job.plan.name,
+            "simulated": job.plan.source.is_simulated(),
+            "files": job.files,
+            "trials": job.study.dataset.rows.len(),
+            "classes": job.study.target.classes(),
+            "steps": job.study.dataset.observations.steps(),
+            "outer_folds": job.study.design.folds.len(),
+            "models": job.plan.listed_models,
+            "semi_metrics": job.study.experiment.metrics.iter().map(|metric| &metric.id).collect::<Vec<_>>(),
             "ensembles": ensembles.collect::<Vec<_>>(),
         })
     };
-    let datasets: Vec<_> = jobs.iter().enumerate().map(dataset).collect();
+    let datasets: Vec<_> = jobs.iter().map(dataset).collect();
     json!({ "format": 1, "version": env!("CARGO_PKG_VERSION"), "spec": plan.spec(), "datasets": datasets })
 }

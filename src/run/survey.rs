@@ -1,46 +1,65 @@
-//! The files that only a survey has.
+//! What the commands do for a survey alone.
 
 use std::path::Path;
 
-use super::job::count_changes;
+use super::job::{Job, count_changes};
 use super::output::{Output, folder_of};
 use crate::Result;
-use crate::dataset::{DatasetSettings, SurveyData};
-use crate::evaluate::{Outcome, Uncertainty};
-use crate::report::{self, SIMULATED, Table, records, survey as tables};
-use crate::spec::Plan;
-use crate::survey::{Domain, ITEM_FEATURES};
+use crate::evaluate::Outcome;
+use crate::report::page::{self, Section};
+use crate::report::{self, Findings, SIMULATED, Table, records, survey as tables};
+use crate::source::SurveyData;
+use crate::spec::DatasetPlan;
+use crate::survey::{Domain, ITEM_FEATURES, SurveySettings, Uncertainty};
 use crate::work::Work;
 
-/// Reads one of the plan's surveys without its ratings, and tells what was mended or left out.
-pub fn load_survey(plan: &Plan, index: usize, work: &Work) -> Result<SurveyData> {
-    let settings = &plan.spec().datasets[index];
-    let data = work
-        .context
-        .timed("read", || SurveyData::load(settings, plan.folder(), work))
-        .map_err(|error| plan.blame(index, error))?;
-    work.progress.note(&describe(settings, &data));
-    Ok(data)
+/// Reads a survey without its ratings.
+fn load(plan: &DatasetPlan, settings: &SurveySettings, work: &Work) -> Result<SurveyData> {
+    let load = || SurveyData::load(&plan.source, settings, plan.folder(), work);
+    work.context.timed("read", load).map_err(|error| plan.blame(error))
 }
 
 /// A survey's size and its corrections, in words.
-pub fn describe(
-    settings: &DatasetSettings,
-    SurveyData { survey, exclusions, .. }: &SurveyData,
-) -> String {
-    let size = format!(
-        "{}: {} participants, {} items",
-        settings.title(),
-        survey.participants.len(),
-        survey.items.len()
-    );
-    [vec![size], count_changes(exclusions, survey.validation.corrections.described())]
-        .concat()
-        .join("\n  ")
+fn describe(plan: &DatasetPlan, data: &SurveyData) -> String {
+    let participants = data.survey.participants.len();
+    let size =
+        format!("{}: {participants} participants, {} items", plan.title(), data.survey.items.len());
+    let changes = count_changes(&data.exclusions, "excluded", corrections(Some(data)));
+    [vec![size], changes].concat().join("\n  ")
+}
+
+/// The count of each kind of fault that was mended in the logs.
+pub fn corrections(data: Option<&SurveyData>) -> impl Iterator<Item = (usize, &'static str)> {
+    data.into_iter().flat_map(|data| data.survey.validation.corrections.described())
+}
+
+/// How far the raters agree, in words.
+pub fn agreement(data: Option<&SurveyData>) -> Option<String> {
+    data?.agreement.map(tables::describe_agreement)
+}
+
+/// What `check` says, if the dataset is a survey that has no ratings yet.
+pub fn describe_unrated(plan: &DatasetPlan, work: &Work) -> Result<Option<String>> {
+    let is_unrated =
+        |settings: &&SurveySettings| settings.ratings.is_none() && !plan.source.is_simulated();
+    let Some(settings) = plan.source.survey().filter(is_unrated) else { return Ok(None) };
+    let description = describe(plan, &load(plan, settings, work)?);
+    Ok(Some(format!("{description}\n  `features` can run; `run` needs `ratings`\n")))
 }
 
 /// What `features` writes. The item features are a survey's measures.
-pub fn write_features(data: &SurveyData, folder: &Path, output: &Output) -> Result<()> {
+pub fn write_features(
+    plan: &DatasetPlan,
+    settings: &SurveySettings,
+    output: &Output,
+    work: &Work,
+) -> Result<()> {
+    let data = load(plan, settings, work)?;
+    work.progress.note(&describe(plan, &data));
+    work.context.timed("write", || write_feature_tables(&data, &folder_of(plan.name), output))
+}
+
+fn write_feature_tables(data: &SurveyData, folder: &Path, output: &Output) -> Result<()> {
     let survey = &data.survey;
     let raw = survey.item_features.select(&ITEM_FEATURES.map(str::to_owned))?;
     let names = survey.rows.iter().map(|row| survey.names(row));
@@ -58,16 +77,30 @@ pub fn write_features(data: &SurveyData, folder: &Path, output: &Output) -> Resu
     output.write(folder.join("exclusions.csv"), |file| records::exclusions(file, &data.exclusions))
 }
 
-/// What `run` writes: the uncertainty paper's tables, and the model's verdicts.
+/// If the job is a survey: writes its own files, and answers with its table for the summary and its
+/// part of the page.
 pub fn write_findings(
-    settings: &DatasetSettings,
+    job: &Job,
+    findings: &Findings,
+    output: &Output,
+) -> Result<Option<(Table, Section)>> {
+    let Some(data) = &job.survey else { return Ok(None) };
+    let model = Uncertainty::of(&data.survey, &job.study, &findings.outcome)?;
+    write_model_tables(&job.plan, data, &findings.outcome, &model, output)?;
+    let table = tables::most_uncertain(&findings.title, &data.survey, &model);
+    Ok(Some((table, page::survey::section(&data.survey, &model, &job.study, &findings.outcome))))
+}
+
+/// The uncertainty paper's tables, and the model's verdicts.
+fn write_model_tables(
+    plan: &DatasetPlan,
     data: &SurveyData,
     outcome: &Outcome,
     model: &Uncertainty,
     output: &Output,
 ) -> Result<()> {
     let survey = &data.survey;
-    let folder = folder_of(settings);
+    let folder = folder_of(plan.name);
     let numbered = [
         tables::validation(&survey.validation),
         tables::features(survey, Domain::Spatial),
@@ -76,11 +109,11 @@ pub fn write_findings(
         tables::coefficients(model),
         tables::performance(outcome, data.agreement),
     ];
-    let records = |table: &Table| table.with_first_column("dataset", &settings.title());
+    let records = |table: &Table| table.with_first_column("dataset", &plan.title());
     output.csv(folder.join("validation.csv"), &numbered[0])?;
     for (number, mut table) in (1..).zip(numbered) {
-        table.title = format!("{}: {}", settings.title(), table.title);
-        table.notes.extend(settings.simulate.as_ref().map(|_| SIMULATED.to_owned()));
+        table.title = format!("{}: {}", plan.title(), table.title);
+        table.notes.extend(plan.source.is_simulated().then(|| SIMULATED.to_owned()));
         output.tables(
             &folder.join(format!("table{number}")),
             std::slice::from_ref(&table),

@@ -1,14 +1,14 @@
-//! `train` and `predict`.
+//! `train`.
 
+use std::fs::File;
+use std::io::{self, BufWriter, Read};
 use std::path::Path;
 
-use itertools::Itertools;
-
-use super::job::{Job, Purpose, count_changes};
+use super::job::Job;
 use super::{estimate, output};
-use crate::dataset::Conversion;
-use crate::model::{SavedModel, is_model};
-use crate::report::records;
+use crate::evaluate::Purpose;
+use crate::files::{folder_holding, replace, unwritable};
+use crate::model::{MARK, Model, Scoring};
 use crate::spec::Plan;
 use crate::work::Work;
 use crate::{Error, Result};
@@ -22,58 +22,44 @@ pub fn train(
     file: &Path,
     work: &Work,
 ) -> Result<String> {
-    let index = plan.dataset_named(dataset)?;
+    let dataset = plan.dataset_named(dataset)?;
     if file.metadata().is_ok_and(|old| old.len() > 0) && !is_model(file).unwrap_or(false) {
         return Err(Error::input(format!("{} is there already, and is no model", file.display()))
             .help("name another file with --model"));
     }
-    let job = Job::load(plan, index, Purpose::Train, work)?;
-    output::require_writable(crate::files::folder_holding(file), "--model")?;
+    let job = Job::load(dataset, Purpose::Train, work)?;
+    output::require_writable(folder_holding(file), "--model")?;
     estimate::of_run(std::slice::from_ref(&job), work).require(work, None)?;
-    let model = job.train(id, work)?;
-    model.save(file)?;
-    let classifier = model.classifier();
-    let rows = job.dataset.observations.training_rows;
+    let mut model = job.study.train(id, &work.context)?;
+    let mut source = job.plan.source.clone();
+    if let Some(survey) = &job.survey {
+        survey.settle(&mut source, model.covariates().next().is_some());
+    }
+    source.store_in(&mut model)?;
+    save(&model, file).map_err(|cause| unwritable(file, cause))?;
+    let fullest = Scoring { within_participant: true, ..Scoring::default() };
     Ok(format!(
-        "{}: {} with {} members, fitted on {rows} trials of {}\n",
+        "{}: {} with {} members, fitted on {} trials of {}\n",
         file.display(),
-        classifier.ensemble().id,
-        classifier.members().count(),
-        job.settings.title()
+        model.id(fullest),
+        model.members(fullest).count(),
+        job.study.dataset.observations.training_rows,
+        job.plan.title()
     ))
 }
 
-/// How `predict` reads and scores new data.
-#[derive(Debug, Clone, Default)]
-pub struct PredictOptions {
-    /// The second table, if the model's covariates came from one.
-    pub join: Option<String>,
-    /// Whether each member's votes follow.
-    pub explain: bool,
-    /// Whether a default model uses each participant's other trials.
-    pub within_participant: bool,
-    /// What brings the data to the model's units.
-    pub conversion: Conversion,
+/// Whether a file begins as a model does.
+fn is_model(path: &Path) -> io::Result<bool> {
+    let mut start = Vec::new();
+    File::open(path)?.take(MARK.len() as u64).read_to_end(&mut start)?;
+    Ok(start == MARK)
 }
 
-/// A model's predictions for new data, as CSV.
-pub fn predict(model: &Path, data: &str, options: &PredictOptions, work: &Work) -> Result<String> {
-    let load = if options.within_participant {
-        SavedModel::load_within_participant
-    } else {
-        SavedModel::load
-    };
-    let model = load(model)?;
-    if model.simulated {
-        work.progress.note("this model learnt from simulated data");
-    }
-    let scored =
-        model.predict_converted(data, options.join.as_deref(), &options.conversion, work)?;
-    for line in count_changes(&scored.unscored, []) {
-        work.progress.note(&line.replacen("excluded", "not scored", 1));
-    }
-    let members = model.classifier().members().filter(|_| options.explain).collect_vec();
-    let mut text = Vec::new();
-    records::scored(&mut text, &scored, &model.classes, &members).map_err(Error::failure)?;
-    String::from_utf8(text).map_err(Error::failure)
+/// Replaces the file only once the new one is whole.
+fn save(model: &Model, path: &Path) -> io::Result<()> {
+    replace(path, |file| {
+        let mut sink = BufWriter::new(file);
+        model.write(&mut sink)?;
+        sink.into_inner()?.sync_all()
+    })
 }

@@ -3,26 +3,26 @@
 use itertools::Itertools;
 
 use super::Job;
-use crate::dataset::Kind;
 use crate::error::excerpt;
 use crate::learn::{Problem, class_shares};
 use crate::numeric::stats::first_best;
+use crate::trial::Kind;
 
 impl Job<'_> {
     /// The folds, in words.
     pub fn describe_folds(&self) -> String {
-        let outer = self.design.folds.len();
-        let inner = self.design.problems.iter().map(|problem| problem.splits.len());
+        let outer = self.study.design.folds.len();
+        let inner = self.study.design.problems.iter().map(|problem| problem.splits.len());
         let inner = inner.minmax().into_option().map(|(fewest, most)| [fewest, most]);
         let inner = inner.into_iter().flatten().dedup().join("–");
-        let folds = match self.dataset.has_test_file() {
+        let folds = match self.study.dataset.has_test_rows() {
             true => format!(
                 "{} in the test file, {inner} inner folds",
-                self.design.problems[0].test.len()
+                self.study.design.problems[0].test.len()
             ),
             false => format!("{outer} × {inner} folds"),
         };
-        match self.design.repeats().count() {
+        match self.study.design.repeats().count() {
             1 => folds,
             seeds => format!("{folds}, {seeds} seeds"),
         }
@@ -30,16 +30,16 @@ impl Job<'_> {
 
     /// What the scores carry over to: only what the folds held out.
     pub fn scope(&self) -> String {
-        let holds_out_stimuli = self.design.grouping.stimuli.is_some();
-        let whom = match (self.dataset.participants() > 0, self.settings.kind) {
+        let holds_out_stimuli = self.study.design.grouping.stimuli.is_some();
+        let whom = match (self.study.dataset.participants() > 0, self.plan.source.kind()) {
             (true, _) => "new participants",
             (false, Kind::Curves) => "new curves from the same sources",
             (false, _) => "new trials of the same participants",
         };
-        let what = match self.settings.kind {
+        let what = match self.plan.source.kind() {
             _ if holds_out_stimuli => " and to new stimuli",
-            Kind::Curves if self.settings.stimulus.is_none() => "",
-            Kind::Survey => " who answer the same items",
+            Kind::Curves if self.plan.source.columns.stimulus.is_none() => "",
+            _ if self.survey.is_some() => " who answer the same items",
             _ => " who see the same stimuli",
         };
         format!("The scores carry over to {whom}{what}.")
@@ -53,16 +53,20 @@ impl Job<'_> {
     /// Folds that the spec has set, and in which guessing fares much worse than it should.
     fn uneven_folds(&self) -> Option<String> {
         const NOTABLE_LOSS: f64 = 0.1;
-        let is_given = self.folds.outer.is_some() || self.folds.column.is_some();
+        let is_given = self.study.folds.outer.is_some() || self.study.folds.column.is_some();
         let problems =
-            self.design.repeats().next().filter(|problems| is_given && problems.len() > 1)?;
+            self.study.design.repeats().next().filter(|problems| is_given && problems.len() > 1)?;
         let hits = |problem: &Problem| {
             let guess = first_best(class_shares(&problem.labels, problem.classes, 1));
-            problem.test.iter().filter(|&&row| Some(self.labels.of_row[row]) == guess).count()
+            problem
+                .test
+                .iter()
+                .filter(|&&row| Some(self.study.target.of_rows()[row]) == guess)
+                .count()
         };
-        let share = |trials: usize| trials as f64 / self.labels.of_row.len() as f64;
+        let share = |trials: usize| trials as f64 / self.study.target.of_rows().len() as f64;
         let guessed = share(problems.iter().map(hits).sum());
-        let most_common = share(self.labels.counts().into_iter().max()?);
+        let most_common = share(self.study.target.counts().into_iter().max()?);
         (guessed < most_common - NOTABLE_LOSS).then(|| {
             format!(
                 "warning: the folds are so uneven that guessing gets {:.0}% right, not {:.0}%; the default folds fit the classes",
@@ -74,12 +78,13 @@ impl Job<'_> {
 
     /// Classes too small to be in every outer fold.
     fn small_classes(&self) -> Vec<String> {
-        let fewest = self.design.folds.len().max(2);
+        let fewest = self.study.design.folds.len().max(2);
         let small = self
-            .labels
-            .classes
+            .study
+            .target
+            .classes()
             .iter()
-            .zip(self.labels.counts())
+            .zip(self.study.target.counts())
             .filter(|(_, count)| *count < fewest);
         let warn = |(class, count): (&String, usize)| {
             let trials = if count == 1 { "trial" } else { "trials" };

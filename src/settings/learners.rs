@@ -4,8 +4,8 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::checks::{check_grid, rising};
 use super::semi_metrics::SemiMetricSet;
-use super::{check_grid, rising};
 use crate::error::require;
 use crate::evaluate::WeakModel;
 use crate::learn::weak::{
@@ -17,7 +17,7 @@ use crate::{Error, Result, lenient};
 /// A kind of weak learner.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum LearnerKind {
+pub enum LearnerKind {
     /// The k nearest neighbours vote.
     Fknn,
     /// All curves vote, weighted by a kernel of their distance.
@@ -31,7 +31,7 @@ enum LearnerKind {
 /// How a distance, in bandwidths, becomes a weight.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum KernelName {
+pub enum KernelName {
     /// exp(-u²/2)
     Gaussian,
     /// Ridge only: exp(-u)
@@ -49,35 +49,49 @@ enum KernelName {
 #[serde(deny_unknown_fields)]
 pub struct LearnerSettings {
     /// The kind.
-    kind: LearnerKind,
+    pub kind: LearnerKind,
     /// What model ids call this learner. By default its kind.
-    name: Option<String>,
+    pub name: Option<String>,
     /// The names of its sets of semi-metrics. By default all.
     #[serde(default, deserialize_with = "lenient::list")]
     #[schemars(with = "lenient::List<String>")]
-    on: Vec<String>,
+    pub on: Vec<String>,
     /// fkNN: the numbers of neighbours to tune over. By default 16 from 1 to 125.
     #[serde(default, deserialize_with = "lenient::list")]
     #[schemars(with = "lenient::List<usize>")]
-    k: Vec<usize>,
+    pub k: Vec<usize>,
     /// The bandwidths to tune over. By default 16 from the distances in kNCD, and their median in ridge.
     #[serde(default, deserialize_with = "lenient::list")]
     #[schemars(with = "lenient::List<f64>")]
-    bandwidths: Vec<f64>,
+    pub bandwidths: Vec<f64>,
     /// The kernel. By default Gaussian in kNCD, and Laplacian in ridge.
-    kernel: Option<KernelName>,
+    pub kernel: Option<KernelName>,
     /// Ridge: the penalties to tune over. By default 0.01, 0.1, 1 and 10.
     #[serde(default, deserialize_with = "lenient::list")]
     #[schemars(with = "lenient::List<f64>")]
-    penalties: Vec<f64>,
+    pub penalties: Vec<f64>,
     /// Boosting: the numbers of trees to tune over. By default 20, 60 and 200.
     #[serde(default, deserialize_with = "lenient::list")]
     #[schemars(with = "lenient::List<usize>")]
-    trees: Vec<usize>,
+    pub trees: Vec<usize>,
 }
 
 impl LearnerSettings {
-    pub fn name(&self) -> &str {
+    /// A learner with its default grid, on all semi-metrics.
+    pub fn new(kind: LearnerKind) -> Self {
+        Self {
+            kind,
+            name: None,
+            on: Vec::new(),
+            k: Vec::new(),
+            bandwidths: Vec::new(),
+            kernel: None,
+            penalties: Vec::new(),
+            trees: Vec::new(),
+        }
+    }
+
+    pub(super) fn name(&self) -> &str {
         self.name.as_deref().unwrap_or(match self.kind {
             LearnerKind::Fknn => "fknn",
             LearnerKind::Kncd => "kncd",
@@ -86,7 +100,7 @@ impl LearnerSettings {
         })
     }
 
-    pub fn check(&self, sets: &[SemiMetricSet]) -> Result<()> {
+    pub(super) fn check(&self, sets: &[SemiMetricSet]) -> Result<()> {
         super::super_learners::check_name(self.name.as_deref())?;
         let known = sets.iter().filter_map(|set| set.name.as_ref()).collect_vec();
         if let Some((position, name)) = self.on.iter().find_position(|name| !known.contains(name)) {
@@ -156,7 +170,7 @@ impl LearnerSettings {
     }
 
     /// This learner on each of its semi-metrics. `resolved` holds each set's, `metrics` all.
-    pub fn resolve(
+    pub(super) fn resolve(
         &self,
         sets: &[SemiMetricSet],
         resolved: &[Vec<SemiMetric>],

@@ -1,96 +1,84 @@
-//! The models for one dataset: those that the spec names, and defaults for the rest.
-
-use std::path::Path;
+//! The models for one dataset: those that are named, and defaults for the rest.
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::{LearnerSettings, SemiMetricSet, Spec, SuperLearnerSettings, each, unique};
+use super::checks::{each, unique};
+use super::{LearnerSettings, SemiMetricSet, SuperLearnerSettings, recipes};
 use crate::Result;
-use crate::dataset::{Dataset, DatasetSettings, Kind};
+use crate::dataset::{Dataset, Needs};
 use crate::evaluate::{Experiment, MeasureUse};
+use crate::trial::Kind;
 
-/// The `[[semi_metrics]]`, `[[learner]]` and `[[super_learner]]` tables that apply to a dataset.
+/// The semi-metrics, the weak learners on them, and the ensembles of those.
+///
+/// Without semi-metrics and learners, the default recipe for the kind of data applies. With one of
+/// the two, the ensembles paper's choice stands in for the other.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Models {
-    semi_metrics: Vec<SemiMetricSet>,
+    /// Named sets of semi-metrics.
+    pub semi_metrics: Vec<SemiMetricSet>,
+    /// The weak learners.
     #[serde(rename = "learner")]
-    learners: Vec<LearnerSettings>,
+    pub learners: Vec<LearnerSettings>,
+    /// The ensembles and the measures-only models.
     #[serde(rename = "super_learner")]
-    super_learners: Vec<SuperLearnerSettings>,
-    /// The defaults that were used whole, as TOML.
-    #[serde(skip)]
-    recipe: Option<String>,
+    pub super_learners: Vec<SuperLearnerSettings>,
 }
 
-const PLAIN: &str = include_str!("recipes/plain.toml");
-const PLAIN_COVARIATES: &str = include_str!("recipes/plain-covariates.toml");
-const POINTER: &str = include_str!("recipes/pointer.toml");
-const CURVES: &str = include_str!("recipes/curves.toml");
-const CURVES_COVARIATES: &str = include_str!("recipes/curves-covariates.toml");
-const SURVEY: &str = include_str!("recipes/survey.toml");
-
+#[doc(hidden)]
 impl Models {
-    fn parse(recipe: &str) -> Self {
-        Self {
-            recipe: Some(recipe.to_owned()),
-            ..toml::from_str(recipe).expect("the recipes are valid")
+    pub fn names_weak(&self) -> bool {
+        !self.semi_metrics.is_empty() || !self.learners.is_empty()
+    }
+
+    pub fn names_ensemble(&self) -> bool {
+        self.super_learners.iter().any(|one| one.measures != [MeasureUse::Only])
+    }
+
+    fn names_baseline(&self) -> bool {
+        self.super_learners.iter().any(|one| one.measures.contains(&MeasureUse::Only))
+    }
+
+    /// What stands in for the parts that are not named.
+    pub fn defaults(&self, kind: Kind, has_covariates: bool) -> Self {
+        match kind {
+            _ if self.names_weak() => recipes::paper(has_covariates),
+            Kind::Curves => recipes::curves(has_covariates),
+            Kind::Pointer => recipes::pointer(),
         }
     }
 
-    /// A spec that names no semi-metrics and no learners gets the recipe for its kind of data.
-    /// One that names either gets the paper's for the other.
-    pub(super) fn of(spec: &Spec, dataset: &DatasetSettings) -> Self {
-        let kind = dataset.kind;
-        let with_covariates = |recipe: &str, addition: &str| {
-            Self::parse(
-                &[recipe, if dataset.covariates.is_empty() { "" } else { addition }].concat(),
-            )
-        };
-        let Spec { semi_metrics, learners, super_learners, .. } = spec.clone();
-        let names_ensemble =
-            super_learners.iter().any(|settings| settings.measures != [MeasureUse::Only]);
-        let names_weak = !semi_metrics.is_empty() || !learners.is_empty();
-        let mut models = match kind {
-            _ if names_weak => Self { recipe: None, ..with_covariates(PLAIN, PLAIN_COVARIATES) },
-            Kind::Survey if !names_ensemble => Self::default(),
-            Kind::Curves => with_covariates(CURVES, CURVES_COVARIATES),
-            _ => Self::parse(POINTER),
-        };
-        if !semi_metrics.is_empty() {
-            models.semi_metrics = semi_metrics;
+    pub fn with_defaults(&self, kind: Kind, has_covariates: bool) -> Self {
+        let mut models = self.defaults(kind, has_covariates);
+        if !self.semi_metrics.is_empty() {
+            models.semi_metrics = self.semi_metrics.clone();
         }
-        if !learners.is_empty() {
-            models.learners = learners;
+        if !self.learners.is_empty() {
+            models.learners = self.learners.clone();
         }
-        let names_baseline =
-            super_learners.iter().any(|settings| settings.measures.contains(&MeasureUse::Only));
-        models.super_learners.retain(|default| {
-            !if default.measures == [MeasureUse::Only] { names_baseline } else { names_ensemble }
+        models.super_learners.retain(|default| match default.measures[..] {
+            [MeasureUse::Only] => !self.names_baseline(),
+            _ => !self.names_ensemble(),
         });
-        models.super_learners.splice(..0, super_learners);
-        if kind == Kind::Survey
-            && !models.super_learners.iter().any(SuperLearnerSettings::is_uncertainty_model)
-        {
-            models.super_learners.extend(Self::parse(SURVEY).super_learners);
-            models.recipe = models.recipe.or((!names_weak).then(|| SURVEY.to_owned()));
-        }
+        models.super_learners.splice(..0, self.super_learners.clone());
         models
     }
 
-    /// The default recipe as TOML to paste into a spec, if the dataset gets it.
-    pub fn recipe(&self) -> Option<&str> {
-        self.recipe.as_deref()
-    }
-
-    /// The highest derivative that a semi-metric looks at.
-    pub(super) fn highest_derivative(&self) -> usize {
-        self.semi_metrics.iter().flat_map(SemiMetricSet::derivatives).max().unwrap_or(0)
+    /// What a dataset must offer these models and their defaults.
+    pub fn needs(&self, kind: Kind, has_covariates: bool) -> Needs {
+        let all = self.with_defaults(kind, has_covariates);
+        let derivatives = all.semi_metrics.iter().flat_map(SemiMetricSet::derivatives);
+        Needs {
+            derivative: derivatives.max().unwrap_or(0),
+            keeps_detail: kind == Kind::Curves && !self.names_weak(),
+            peers: all.require_peers(),
+        }
     }
 
     /// Whether some semi-metric cannot do without each participant's other trials.
-    pub(super) fn require_peers(&self) -> bool {
+    fn require_peers(&self) -> bool {
         self.semi_metrics.iter().any(SemiMetricSet::requires_peers)
     }
 
@@ -106,22 +94,17 @@ impl Models {
         unique("super_learner", self.super_learners.iter().map(SuperLearnerSettings::names))
     }
 
-    pub(super) fn resolve(
-        &self,
-        settings: &DatasetSettings,
-        dataset: &Dataset,
-        folder: &Path,
-    ) -> Result<Experiment> {
-        let data = &dataset.observations;
-        let sets =
-            each("semi_metrics", &self.semi_metrics, |set| set.resolve(settings, dataset, folder))?;
+    /// The models that fit a dataset.
+    pub fn resolve(&self, dataset: &Dataset) -> Result<Experiment> {
+        let has_covariates = !dataset.covariates.names.is_empty();
+        let sets = each("semi_metrics", &self.semi_metrics, |set| set.resolve(dataset))?;
         let metrics = sets.iter().flatten().unique_by(|metric| &metric.id).cloned().collect_vec();
         let weak = each("learner", &self.learners, |learner| {
-            learner.resolve(&self.semi_metrics, &sets, &metrics, !settings.covariates.is_empty())
+            learner.resolve(&self.semi_metrics, &sets, &metrics, has_covariates)
         })?
         .concat();
         let ensembles = each("super_learner", &self.super_learners, |one| {
-            one.resolve(&weak, &metrics, settings.kind, data)
+            one.resolve(&weak, &metrics, &dataset.observations)
         })?;
         let has_alone =
             self.semi_metrics.iter().any(SemiMetricSet::is_optional) && !self.require_peers();

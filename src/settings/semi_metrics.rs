@@ -1,23 +1,22 @@
 //! The keys of a `[[semi_metrics]]`.
 
-use std::path::{Path, PathBuf};
-
 use itertools::{Itertools, iproduct};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
-use super::rising;
+use super::checks::rising;
 use crate::curve::HIGHEST_DERIVATIVE;
-use crate::dataset::{Dataset, DatasetSettings, Kind};
+use crate::dataset::Dataset;
 use crate::error::require;
 use crate::metric::catalogue::{self, Parameters};
-use crate::metric::{Matrix, SemiMetric, Transform, View};
-use crate::{Result, data, lenient};
+use crate::metric::{SemiMetric, Transform, View};
+use crate::trial::Kind;
+use crate::{Result, lenient};
 
 /// A ready-made list of semi-metrics.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Preset {
+pub enum Preset {
     /// The paper's 21 on derivatives 0, 1 and 2, and its 11 measures: those that fit the data.
     Paper,
 }
@@ -31,43 +30,43 @@ pub struct SemiMetricSet {
     /// The semi-metrics, such as `l2`, `dtw`, `max_y` or `measure.hovers`.
     #[serde(rename = "use", deserialize_with = "lenient::list")]
     #[schemars(schema_with = "names_schema")]
-    names: Vec<String>,
+    pub names: Vec<String>,
     /// A ready-made list, in place of `use`.
-    preset: Option<Preset>,
+    pub preset: Option<Preset>,
     /// Your own distances, in place of `use`: a `.npy` file, or a table with ids in its header and first column.
-    matrix: Option<String>,
+    pub matrix: Option<String>,
     /// The ids of a `.npy` file's rows, one on each line. By default `ids.txt` beside it.
-    ids: Option<String>,
+    pub ids: Option<String>,
     /// 0 for the curve, 1 for its velocity, 2 for its acceleration. By default 0, or the preset's.
     #[serde(deserialize_with = "lenient::list")]
     #[schemars(with = "lenient::List<usize>")]
-    derivatives: Vec<usize>,
+    pub derivatives: Vec<usize>,
     /// The channels to look at. By default all.
     #[serde(deserialize_with = "lenient::list")]
     #[schemars(with = "lenient::List<String>")]
-    channels: Vec<String>,
+    pub channels: Vec<String>,
     /// From where to where to look, as shares of the time. By default [0, 1].
-    section: Option<[f64; 2]>,
+    pub section: Option<[f64; 2]>,
     /// Changes to the curves, in order.
     #[serde(deserialize_with = "lenient::list")]
     #[schemars(with = "lenient::List<Transform>")]
-    transforms: Vec<Transform>,
+    pub transforms: Vec<Transform>,
     /// For a set that compares within participants: whether ensembles do without it where a
     /// participant has too few trials. Otherwise that participant is excluded.
-    optional: Option<bool>,
+    pub optional: Option<bool>,
     /// Longer curves are averaged down to this many steps, which makes elastic distances quicker.
-    max_steps: Option<usize>,
+    pub max_steps: Option<usize>,
     /// Whether to compare each channel by itself, and add the distances.
-    per_channel: Option<bool>,
+    pub per_channel: Option<bool>,
     /// How far warping may stray from the diagonal, as a share of the steps. By default any way.
-    window: Option<f64>,
+    pub window: Option<f64>,
     /// What ADTW, MSM and TWE charge for a step off the diagonal. By default 1.
-    penalty: Option<f64>,
+    pub penalty: Option<f64>,
     /// What TWE charges for each step between matched times. By default 0.001.
-    stiffness: Option<f64>,
+    pub stiffness: Option<f64>,
     /// The number of components of PCA and PLS. By default 5.
-    components: Option<usize>,
-    /// Semi-metrics that a program added.
+    pub components: Option<usize>,
+    /// Semi-metrics that a program added. It is the program that reads a `matrix`, and adds it here.
     #[serde(skip)]
     pub added: Vec<SemiMetric>,
 }
@@ -81,6 +80,12 @@ fn names_schema(_: &mut SchemaGenerator) -> Schema {
 }
 
 impl SemiMetricSet {
+    /// The built-in semi-metrics of these names, on the curves themselves.
+    pub fn using(names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { names: names.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+
+    /// One semi-metric, which may be the program's own.
     pub fn of(metric: SemiMetric) -> Self {
         Self {
             derivatives: Vec::from_iter(metric.derivative),
@@ -89,7 +94,7 @@ impl SemiMetricSet {
         }
     }
 
-    pub fn derivatives(&self) -> Vec<usize> {
+    pub(super) fn derivatives(&self) -> Vec<usize> {
         match (&self.derivatives[..], self.preset) {
             ([], Some(Preset::Paper)) => vec![0, 1, 2],
             ([], None) => vec![0],
@@ -97,23 +102,19 @@ impl SemiMetricSet {
         }
     }
 
-    /// The files of its own matrix, if it has one.
-    pub fn files(&self, folder: &Path) -> impl Iterator<Item = PathBuf> {
-        self.matrix.iter().chain(&self.ids).map(|file| folder.join(file))
-    }
-
-    pub fn is_optional(&self) -> bool {
+    pub(super) fn is_optional(&self) -> bool {
         self.optional == Some(true)
     }
 
     /// Whether it compares within participants, and no ensemble may do without it.
-    pub fn requires_peers(&self) -> bool {
+    pub(super) fn requires_peers(&self) -> bool {
         let listed = self.listed().unwrap_or_default();
         !self.is_optional() && listed.iter().any(|(_, metric)| metric.needs_participants())
     }
 
-    pub fn check(&self) -> Result<()> {
-        let sources = [!self.names.is_empty(), self.preset.is_some(), self.matrix.is_some()];
+    pub(super) fn check(&self) -> Result<()> {
+        let is_own = self.matrix.is_some() || !self.added.is_empty();
+        let sources = [!self.names.is_empty(), self.preset.is_some(), is_own];
         require(
             sources.iter().filter(|&&is_given| is_given).count() == 1,
             "use",
@@ -159,33 +160,21 @@ impl SemiMetricSet {
         Ok(())
     }
 
-    /// The set's semi-metrics for one dataset. Paths are relative to `folder`.
-    pub fn resolve(
-        &self,
-        settings: &DatasetSettings,
-        dataset: &Dataset,
-        folder: &Path,
-    ) -> Result<Vec<SemiMetric>> {
+    /// The set's semi-metrics for one dataset.
+    pub(super) fn resolve(&self, dataset: &Dataset) -> Result<Vec<SemiMetric>> {
         let data = &dataset.observations;
         if self.is_optional() && !data.has_peers()[..data.training_rows].contains(&true) {
             return Ok(Vec::new());
         }
         let mut fitting = self.added.clone();
-        if let Some(file) = &self.matrix {
-            let path = folder.join(file);
-            let ids = dataset.rows.iter().map(|row| &*row.id).collect_vec();
-            let id_file = self.ids.as_ref().map(|ids| folder.join(ids));
-            let triangle = data::square::read(&path, id_file.as_deref(), &ids)
-                .map_err(|error| error.key("matrix"))?;
-            let name = self
-                .name
-                .clone()
-                .unwrap_or_else(|| path.file_stem().unwrap_or_default().to_string_lossy().into());
-            fitting
-                .push(SemiMetric::from_matrix(&name, Matrix::from_triangle(ids.len(), triangle)?));
-        }
+        let is_read = self.matrix.is_none() || !fitting.is_empty();
+        require(
+            is_read,
+            "matrix",
+            "give the distances themselves, with `SemiMetric::from_matrix`",
+        )?;
         for (position, metric) in self.listed()? {
-            let suits_kind = !metric.is_on_measures() || settings.kind != Kind::Curves;
+            let suits_kind = !metric.is_on_measures() || dataset.kind() != Kind::Curves;
             match (metric.check(data), self.preset) {
                 (Err(error), None) => return Err(error.key(position).key("use")),
                 (Ok(()), preset) if preset.is_none() || suits_kind => {

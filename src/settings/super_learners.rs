@@ -4,17 +4,14 @@ use itertools::{Itertools, iproduct};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{check_grid, rising};
+use super::checks::{check_grid, rising};
 use crate::curve::{Observations, PAPER_MEASURES};
-use crate::dataset::Kind;
 use crate::error::require;
 use crate::evaluate::{
-    BEST_WEAK, EnsembleModel, MAJORITY, MeasureUse, SELECTED, SELECTED_ALONE, Select, UNCERTAINTY,
-    WeakModel,
+    BEST_WEAK, EnsembleModel, MAJORITY, MeasureUse, SELECTED, SELECTED_ALONE, Select, WeakModel,
 };
 use crate::learn::stack::SuperLearner;
 use crate::metric::SemiMetric;
-use crate::survey::model_features;
 use crate::{Result, lenient};
 
 /// What model ids call all learners together.
@@ -23,7 +20,7 @@ const POOL: &str = "pool";
 /// A kind of super-learner.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum SuperLearnerKind {
+pub enum SuperLearnerKind {
     /// A weighted mean of the members' probabilities.
     Linear,
     /// A random forest.
@@ -39,42 +36,45 @@ enum SuperLearnerKind {
 #[serde(deny_unknown_fields)]
 pub struct SuperLearnerSettings {
     /// The kind.
-    kind: SuperLearnerKind,
+    pub kind: SuperLearnerKind,
     /// What model ids call this super-learner. By default its kind.
-    name: Option<String>,
+    pub name: Option<String>,
     /// Whether to make one ensemble of all learners together.
     #[serde(default)]
-    pool: bool,
+    pub pool: bool,
     /// How to take in the scalar measures.
     #[serde(default = "type_one", deserialize_with = "lenient::list")]
     #[schemars(with = "lenient::List<MeasureUse>")]
     pub measures: Vec<MeasureUse>,
     /// The measures for `covariates` and `only`. By default the paper's ten, or a survey's item features.
-    measure_set: Option<Vec<String>>,
+    pub measure_set: Option<Vec<String>>,
     /// How members are chosen. By default `all` for a linear ensemble, else `forward`.
-    select: Option<Select>,
+    pub select: Option<Select>,
     /// The numbers of trees to tune over. By default 500 in a forest; 100, 300 and 1000 in boosting.
     #[serde(default, deserialize_with = "lenient::list")]
     #[schemars(with = "lenient::List<usize>")]
-    trees: Vec<usize>,
+    pub trees: Vec<usize>,
     /// Forest: the numbers of features to try at each split. By default the root of their number.
     #[serde(default, deserialize_with = "lenient::list")]
     #[schemars(with = "lenient::List<usize>")]
-    features_per_split: Vec<usize>,
+    pub features_per_split: Vec<usize>,
     /// Boosting: the numbers of splits of each tree. By default 1 and 3.
     #[serde(default, deserialize_with = "lenient::list")]
     #[schemars(with = "lenient::List<usize>")]
-    splits: Vec<usize>,
+    pub splits: Vec<usize>,
     /// Boosting: the shares of each tree's step to take; by default 0.01. Linear: how far the
     /// weights are drawn towards equal ones; by default 0.
     #[serde(default, deserialize_with = "lenient::list")]
     #[schemars(with = "lenient::List<f64>")]
-    shrinkage: Vec<f64>,
+    pub shrinkage: Vec<f64>,
     /// Linear: whether to calibrate the weighted mean, which otherwise is too unsure.
     #[serde(default)]
-    calibrate: bool,
+    pub calibrate: bool,
     /// Logistic: a feature that correlates more than this with an earlier one is dropped.
-    max_correlation: Option<f64>,
+    pub max_correlation: Option<f64>,
+    /// Whether to leave out the dataset's covariates, so that it applies to trials that lack them.
+    #[serde(skip)]
+    pub ignores_covariates: bool,
 }
 
 fn type_one() -> Vec<MeasureUse> {
@@ -97,11 +97,26 @@ pub fn check_name(name: Option<&str>) -> Result<()> {
 }
 
 impl SuperLearnerSettings {
-    pub fn is_uncertainty_model(&self) -> bool {
-        self.name.as_deref() == Some(UNCERTAINTY)
+    /// A super-learner with its default grid, for each learner's weak models.
+    pub fn new(kind: SuperLearnerKind) -> Self {
+        Self {
+            kind,
+            name: None,
+            pool: false,
+            measures: type_one(),
+            measure_set: None,
+            select: None,
+            trees: Vec::new(),
+            features_per_split: Vec::new(),
+            splits: Vec::new(),
+            shrinkage: Vec::new(),
+            calibrate: false,
+            max_correlation: None,
+            ignores_covariates: false,
+        }
     }
 
-    pub fn check(&self) -> Result<()> {
+    pub(super) fn check(&self) -> Result<()> {
         use SuperLearnerKind::*;
         check_name(self.name.as_deref())?;
         let kind = self.kind;
@@ -124,9 +139,6 @@ impl SuperLearnerSettings {
             "calibrate",
             "only a linear ensemble takes `calibrate`",
         )?;
-        let is_logistic_baseline = kind == Logistic && *measures == [MeasureUse::Only];
-        let message = "the name `uncertainty` is for a logistic model with `measures = \"only\"`";
-        require(!self.is_uncertainty_model() || is_logistic_baseline, "name", message)?;
         check_grid(
             "max_correlation",
             self.max_correlation.as_slice(),
@@ -159,7 +171,7 @@ impl SuperLearnerSettings {
     }
 
     /// What its models' ids end in, one for each entry of `measures`.
-    pub fn names(&self) -> Vec<String> {
+    pub(super) fn names(&self) -> Vec<String> {
         let pool = |measures| {
             if self.pool && measures != MeasureUse::Only {
                 format!("{POOL}:")
@@ -215,11 +227,10 @@ impl SuperLearnerSettings {
     }
 
     /// The ensembles for one dataset.
-    pub fn resolve(
+    pub(super) fn resolve(
         &self,
         weak: &[WeakModel],
         metrics: &[SemiMetric],
-        kind: Kind,
         data: &Observations,
     ) -> Result<Vec<EnsembleModel>> {
         let available = PAPER_MEASURES
@@ -227,17 +238,8 @@ impl SuperLearnerSettings {
             .into_iter()
             .filter(|name| data.measures.names.contains(name));
         let is_linear = self.kind == SuperLearnerKind::Linear;
-        let usual = || match kind {
-            _ if is_linear => Vec::new(),
-            Kind::Survey => model_features(),
-            _ => available.collect(),
-        };
+        let usual = || if is_linear { Vec::new() } else { available.collect() };
         let measure_set = self.measure_set.clone().unwrap_or_else(usual);
-        require(
-            !self.is_uncertainty_model() || !measure_set.is_empty(),
-            "measure_set",
-            "the uncertainty model needs measures",
-        )?;
         data.measures.select(&measure_set).map_err(|error| error.key("measure_set"))?;
         let ensemble = |(owner, &measures): (&str, &MeasureUse)| {
             let may_join = |model: &WeakModel| match measures {
@@ -268,7 +270,7 @@ impl SuperLearnerSettings {
                 measure_set: measure_set.clone(),
                 takes_covariates: measures != MeasureUse::SemiMetrics
                     && !is_linear
-                    && !self.is_uncertainty_model(),
+                    && !self.ignores_covariates,
             }
         };
         let owners = weak

@@ -5,19 +5,21 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::source::{self, FileDigest};
-use super::{DatasetSettings, Exclusion, Needs, prepare};
+use super::files::{self, FileDigest};
+use super::sampling;
+use super::settings::{Content, Origin, Source, Use};
 use crate::data::events::ratings::{self, CERTAIN, UNCERTAIN};
 use crate::data::events::table::{self, EventColumns};
 use crate::data::events::{Damage, Log, limesurvey};
-use crate::data::{self, Column, Layout, Place, Trial, Trials};
+use crate::data::{self, Column, Layout, Place, RawTrial, RawTrials};
+use crate::lenient::Text;
 use crate::numeric::stats::median;
-use crate::survey::{Agreement, Respondent, Survey, Verdicts};
+use crate::survey::{
+    Agreement, ITEM_COLUMNS, OptionCounts, Respondent, Survey, SurveySettings, Verdicts,
+};
+use crate::trial::{Exclusion, Reason};
 use crate::work::Work;
 use crate::{Error, Result};
-
-/// The columns of a survey's trials. The participant's features follow them.
-pub const COLUMNS: [&str; 3] = ["participant", "item", "rating"];
 
 /// A survey, read and analysed.
 #[derive(Debug, Clone)]
@@ -34,32 +36,33 @@ pub struct SurveyData {
 
 /// Hands each participant's log to `visit`. Answers also with the damage, and the files read.
 pub fn each_log<T: Send>(
-    settings: &DatasetSettings,
+    source: &Source,
+    settings: &SurveySettings,
     folder: &Path,
     work: &Work,
     visit: impl Fn(Log) -> T + Sync,
 ) -> Result<(Vec<T>, Vec<Damage>, Vec<FileDigest>)> {
-    if let Some(simulation) = &settings.simulate {
+    if let Origin::Simulated(simulation) = &source.origin {
         return Ok((simulation.logs(visit), Vec::new(), Vec::new()));
     }
-    let (pattern, files) = source::main_files(settings, folder, work)?;
+    let (pattern, files) = files::find(source, folder, work)?;
     let column =
         |key: &'static str, name: &Option<String>| name.clone().map(|name| Column { key, name });
     let or_its_key =
         |key: &'static str, name| column(key, name).unwrap_or(Column { key, name: key.to_owned() });
-    let (visited, damage) = match settings.layout {
+    let (visited, damage) = match source.format.layout {
         Some(Layout::Limesurvey) => limesurvey::read(&files, visit),
         #[cfg(feature = "collect")]
         Some(Layout::Collector) => (data::collected::logs(&files, visit)?, Vec::new()),
         _ => {
             let columns = EventColumns {
-                participant: or_its_key("participant", &settings.participant),
+                participant: or_its_key("participant", &source.columns.participant),
                 item: or_its_key("item", &settings.item),
                 option: or_its_key("option", &settings.option),
                 event: column("event", &settings.event),
                 page: column("page", &settings.page),
             };
-            let request = source::request(settings, Needs::default())?;
+            let request = files::request(source, &source.columns, folder)?;
             let texts =
                 vec![columns.participant.clone(), columns.item.clone(), columns.option.clone()];
             let request = data::Request {
@@ -76,53 +79,65 @@ pub fn each_log<T: Send>(
 
 impl SurveyData {
     /// Reads the logs for their features alone.
-    pub fn load(settings: &DatasetSettings, folder: &Path, work: &Work) -> Result<Self> {
-        Self::read(settings, folder, work, &|_, _| false)
+    pub fn load(
+        source: &Source,
+        settings: &SurveySettings,
+        folder: &Path,
+        work: &Work,
+    ) -> Result<Self> {
+        Self::read(source, settings, folder, work, &|_, _| false)
     }
 
     fn read(
-        settings: &DatasetSettings,
+        source: &Source,
+        settings: &SurveySettings,
         folder: &Path,
         work: &Work,
         keeps_curve: &(dyn Fn(&str, &str) -> bool + Sync),
     ) -> Result<Self> {
         let order = settings.items.iter().map(|item| item.0.clone()).collect_vec();
         let thresholds = settings.thresholds.unwrap_or_default();
-        let (respondents, damage, files) = each_log(settings, folder, work, |log| {
+        let (respondents, damage, files) = each_log(source, settings, folder, work, |log| {
             Respondent::of(log, &order, &thresholds, keeps_curve)
         })?;
-        if settings.layout == Some(Layout::Long) {
-            prepare::check_time_unit(
+        if source.format.layout == Some(Layout::Long) {
+            sampling::check_time_unit(
                 median(respondents.iter().filter_map(|respondent| respondent.interval)),
-                settings,
+                source,
             )?;
         }
         let survey = Survey::of(respondents, &order, settings.options.as_ref(), &thresholds)?;
-        let damaged =
-            damage.into_iter().map(|Damage { file, reason }| Exclusion { id: file, reason });
-        let unfit = survey
-            .set_aside
-            .iter()
-            .map(|(id, reason)| Exclusion { id: id.clone(), reason: (*reason).to_owned() });
+        let damaged = damage.into_iter().map(|Damage { file, reason }| Exclusion {
+            id: file,
+            position: None,
+            reason,
+        });
+        let unfit = survey.set_aside.iter().map(|(id, reason)| exclusion(id.clone(), reason));
         Ok(Self { exclusions: damaged.chain(unfit).collect(), survey, agreement: None, files })
     }
 
     /// Reads the logs, and makes a trial of each item; if labels are needed, of each labelled one.
-    pub(super) fn with_trials(
-        settings: &DatasetSettings,
+    pub(super) fn with_items(
+        source: &Source,
+        settings: &SurveySettings,
         folder: &Path,
-        needs: Needs,
+        used_for: Use,
         work: &Work,
-    ) -> Result<(Self, Trials)> {
-        let rated = needs.labels.then(|| read_ratings(settings, folder)).transpose()?;
+    ) -> Result<(Self, RawTrials)> {
+        let needs_labels = matches!(used_for, Use::Learning { .. });
+        let rated = needs_labels.then(|| read_ratings(source, settings, folder)).transpose()?;
         let label = |participant: &str, item: &str| {
             Some(*rated.as_ref()?.0.labels.get(&(participant.to_owned(), item.to_owned()))?)
         };
-        let mut data = Self::read(settings, folder, work, &|participant, item| {
-            !needs.labels || label(participant, item).is_some()
+        let mut data = Self::read(source, settings, folder, work, &|participant, item| {
+            !needs_labels || label(participant, item).is_some()
         })?;
         let place = Place {
-            file: Arc::from(Path::new(settings.path.as_deref().unwrap_or("the simulated survey"))),
+            file: Arc::from(Path::new(if let Origin::Path(path) = &source.origin {
+                path.as_str()
+            } else {
+                "the simulated survey"
+            })),
             line: 1,
         };
         let curves = data.survey.rows.iter_mut().map(|row| row.curve.take()).collect_vec();
@@ -137,10 +152,10 @@ impl SurveyData {
             found.insert((participant, item));
             if let Some(reason) = row
                 .unscored
-                .filter(|_| needs.labels || needs.answered_only)
+                .filter(|_| !matches!(used_for, Use::Description))
                 .or((label == Some(None)).then_some("no two raters agree"))
             {
-                data.exclusions.push(Exclusion { id, reason: reason.to_owned() });
+                data.exclusions.push(exclusion(id, reason));
                 continue;
             }
             let rating = label
@@ -152,8 +167,10 @@ impl SurveyData {
                 .into_iter()
                 .chain(own.iter().map(f64::to_string));
             let measures = survey.item_features.values.row(position).to_vec();
-            trials
-                .push(Trial { measures, ..Trial::new(id, place.clone(), cells.collect(), *curve) });
+            trials.push(RawTrial {
+                measures,
+                ..RawTrial::new(id, place.clone(), cells.collect(), *curve)
+            });
         }
         if let Some((verdicts, files)) = rated {
             let unseen = verdicts
@@ -161,19 +178,19 @@ impl SurveyData {
                 .keys()
                 .filter(|(participant, item)| !found.contains(&(participant, item)));
             let reason = "rated, but not in the logs";
-            data.exclusions.extend(unseen.map(|(participant, item)| Exclusion {
-                id: format!("{participant}/{item}"),
-                reason: reason.to_owned(),
-            }));
+            data.exclusions.extend(
+                unseen
+                    .map(|(participant, item)| exclusion(format!("{participant}/{item}"), reason)),
+            );
             data.agreement = Some(verdicts.agreement);
             data.files.extend(files);
         }
-        let columns = COLUMNS
+        let columns = ITEM_COLUMNS
             .map(str::to_owned)
             .into_iter()
             .chain(survey.participant_features.names.clone())
             .collect();
-        let trials = Trials {
+        let trials = RawTrials {
             channels: vec!["x".to_owned(), "y".to_owned()],
             columns,
             measures: survey.item_features.names.clone(),
@@ -181,20 +198,40 @@ impl SurveyData {
         };
         Ok((data, trials))
     }
+
+    /// Leaves nothing about a model's new data to be inferred from who else is in it.
+    pub fn settle(&self, source: &mut Source, uses_covariates: bool) {
+        let Content::Survey(settings) = &mut source.content else { return };
+        if !matches!(settings.options, Some(OptionCounts::All(_))) {
+            let mut counts = self.survey.option_counts.clone();
+            let most = counts.values().copied().max().unwrap_or(1);
+            counts.insert(OptionCounts::OTHERS.to_owned(), most);
+            settings.options = Some(OptionCounts::Each(counts));
+        }
+        // A participant's features are per item of the survey.
+        if uses_covariates {
+            settings.items = self.survey.items.iter().cloned().map(Text).collect();
+        }
+    }
+}
+
+fn exclusion(id: String, cause: &'static str) -> Exclusion {
+    Exclusion { id, position: None, reason: Reason::Source { cause, detail: None } }
 }
 
 fn read_ratings(
-    settings: &DatasetSettings,
+    source: &Source,
+    settings: &SurveySettings,
     folder: &Path,
 ) -> Result<(Verdicts, Option<FileDigest>)> {
-    match (&settings.ratings, &settings.simulate) {
+    match (&settings.ratings, &source.origin) {
         (Some(pattern), _) => {
             let files = data::files(folder, pattern).map_err(|error| error.key("ratings"))?;
-            let ratings = ratings::read(&files, &source::request(settings, Needs::default())?)?;
+            let ratings = ratings::read(&files, &files::request(source, &source.columns, folder)?)?;
             Ok((Verdicts::of(&ratings), Some(FileDigest::of(pattern, &files))))
         }
-        (None, Some(simulation)) => Ok((Verdicts::of(&simulation.ratings()), None)),
-        (None, None) => Err(Error::input("`ratings` is missing")
+        (None, Origin::Simulated(simulation)) => Ok((Verdicts::of(&simulation.ratings()), None)),
+        (None, _) => Err(Error::input("`ratings` is missing")
             .help("name a table with the columns participant, item, rater and rating; `features` needs none")
             .key("ratings")),
     }

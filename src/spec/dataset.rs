@@ -1,28 +1,17 @@
-//! The keys of a `[[dataset]]`.
+//! The keys of a `[[dataset]]`, and the source, the preparation and the target that they describe.
 
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Needs, survey};
 use crate::curve::Side;
-use crate::data::{Decimal, Layout, TS_LABEL, TimeUnit};
+use crate::data::{Decimal, Layout, TimeUnit};
+use crate::dataset::{Personalisation, Preparation, TargetSettings};
 use crate::lenient::{self, Text};
 use crate::metric::Areas;
-use crate::survey::{OptionCounts, Simulation, Thresholds};
-
-/// What the curves are.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Kind {
-    /// Pointer trajectories: times are milliseconds, and gaps in the log are standstills.
-    Pointer,
-    /// Any other curves, with their times as given.
-    Curves,
-    /// Event logs of a web survey. Each participant's dealings with an item are one trial.
-    Survey,
-}
+use crate::source::{Channels, Columns, DatasetKind, Format, JoinSettings, Origin, Source, Start};
+use crate::survey::{OptionCounts, Simulation, SurveySettings, Thresholds};
 
 /// Where the data is, how it is laid out, and how it is prepared.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -31,7 +20,7 @@ pub struct DatasetSettings {
     /// Names the dataset in tables, and its folder of results.
     pub name: String,
     /// What the curves are.
-    pub kind: Kind,
+    pub kind: DatasetKind,
     /// The file, or a pattern such as `logs/*.csv`, relative to the spec.
     pub path: Option<String>,
     /// Where to download the file from, in place of `path`.
@@ -138,48 +127,11 @@ pub struct DatasetSettings {
 }
 
 fn default_hover_threshold() -> f64 {
-    2000.0
+    Preparation::default().hover_threshold_ms
 }
 
 fn fewest_samples() -> usize {
-    2
-}
-
-/// A second table, for labels and other columns that the data lacks.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct JoinSettings {
-    /// The file, relative to the spec.
-    pub path: String,
-    /// Its sheet or R object, where several fit.
-    pub table: Option<String>,
-    /// The columns that link the tables. By default those of `id` that both have.
-    #[serde(default, deserialize_with = "lenient::list")]
-    #[schemars(with = "lenient::List<String>")]
-    pub on: Vec<String>,
-}
-
-/// When a trial begins.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected a time, such as 0, or the name of a column")]
-pub enum Start {
-    /// The same time for every trial.
-    Time(f64),
-    /// The column with each trial's time.
-    Column(String),
-}
-
-/// The columns with the values of the samples.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(
-    untagged,
-    expecting = "expected columns, as in { x = \"xpos\", y = \"ypos\" } or [\"x\", \"y\"]"
-)]
-pub enum Channels {
-    /// Each channel's name and column.
-    Named(BTreeMap<String, String>),
-    /// Columns that lend the channels their names.
-    Columns(Vec<String>),
+    Preparation::default().min_samples
 }
 
 /// How to correct the measures for each participant's habits.
@@ -200,79 +152,100 @@ pub enum Personalise {
 }
 
 impl DatasetSettings {
-    /// Each channel's name and column.
-    pub(super) fn channel_columns(&self) -> Vec<(String, String)> {
-        match &self.channels {
-            Some(Channels::Named(named)) => named.clone().into_iter().collect(),
-            Some(Channels::Columns(columns)) => {
-                columns.iter().map(|c| (c.clone(), c.clone())).collect()
+    /// Where the trials come from, and how they are read.
+    pub fn source(&self) -> Source {
+        let origin = match (&self.simulate, &self.url) {
+            (Some(simulation), _) => Origin::Simulated(simulation.clone()),
+            (_, Some(url)) => {
+                Origin::Url { url: url.clone(), sha256: self.sha256.clone().unwrap_or_default() }
             }
-            None => Vec::new(),
+            _ => Origin::Path(self.path.clone().unwrap_or_default()),
+        };
+        let format = Format {
+            layout: self.layout,
+            encoding: self.encoding.clone(),
+            decimal: self.decimal,
+            table: self.table.clone(),
+            time_unit: self.time_unit,
+        };
+        let content = self.kind.content(SurveySettings {
+            ratings: self.ratings.clone(),
+            items: self.items.clone(),
+            options: self.options.clone(),
+            thresholds: self.thresholds,
+            item: self.item.clone(),
+            option: self.option.clone(),
+            event: self.event.clone(),
+            page: self.page.clone(),
+        });
+        Source {
+            origin,
+            test_path: self.test_path.clone(),
+            format,
+            columns: self.columns(),
+            content,
         }
     }
 
-    /// The column that a channel is read from, or else the channel's own name.
-    pub(crate) fn column_of(&self, channel: &str) -> String {
-        let column = self.channel_columns().into_iter().find(|(name, _)| name == channel);
-        column.map_or_else(|| channel.to_owned(), |(_, column)| column)
-    }
-
-    /// What messages and options call the times.
-    pub(crate) fn time_name(&self) -> &str {
-        self.time.as_deref().unwrap_or("time")
-    }
-
-    /// The column with the labels. A `.ts` file and a survey's trials have only one to offer.
-    pub(super) fn label_column(&self) -> Option<&str> {
-        let of_survey = (self.kind == Kind::Survey).then_some(survey::COLUMNS[2]);
-        self.label
-            .as_deref()
-            .or(of_survey)
-            .or((self.layout == Some(Layout::Ts)).then_some(TS_LABEL))
-    }
-
-    /// The column with each trial's participant.
-    pub fn participant_column(&self) -> Option<&str> {
-        match (self.kind, self.layout) {
-            (Kind::Survey, _) => Some(survey::COLUMNS[0]),
-            (_, Some(Layout::Qualtrics)) => self.participant.as_deref().or(Some("ResponseId")),
-            (_, Some(Layout::Collector)) => self.participant.as_deref().or(Some("participant")),
-            _ => self.participant.as_deref(),
+    fn columns(&self) -> Columns {
+        let (question, answer_position) = match self.personalise.clone() {
+            Some(Personalise::Baseline { question, position, .. }) => (Some(question), position),
+            _ => (None, None),
+        };
+        Columns {
+            id: self.id.clone(),
+            time: self.time.clone(),
+            channels: self.channels.clone(),
+            start: self.start.clone(),
+            window: self.window.clone(),
+            anchor: self.anchor.clone(),
+            participant: self.participant.clone(),
+            stimulus: self.stimulus.clone(),
+            label: self.label.clone(),
+            classes: self.classes.clone(),
+            fold: None,
+            covariates: self.covariates.clone(),
+            question,
+            answer_position,
+            keep: self.keep.clone(),
+            drop: self.drop.clone(),
+            join: self.join.clone(),
         }
     }
 
-    /// The column with each trial's stimulus, which matters only beside its label.
-    pub(super) fn stimulus_column(&self, needs: Needs) -> Option<&str> {
-        self.stimulus.as_deref().filter(|_| needs.labels)
-    }
-
-    /// The columns that tell trials apart: the spec's, or else those that the layout always has.
-    pub(super) fn id_columns(&self) -> Vec<&str> {
-        match self.layout.filter(|_| self.id.is_empty()) {
-            Some(Layout::Qualtrics) => {
-                self.participant_column().into_iter().chain(["page"]).collect()
-            }
-            Some(Layout::Mousetracker) => vec!["subjID", "order"],
-            Some(Layout::Collector) => vec!["participant", "page"],
-            _ => self.id.iter().map(String::as_str).collect(),
+    /// How the trials become curves and measures.
+    pub fn preparation(&self) -> Preparation {
+        let personalise = self.personalise.as_ref().map(|method| match method {
+            Personalise::Baseline { baseline, position, .. } => Personalisation::Baseline {
+                baseline: texts(baseline),
+                by_position: position.is_some(),
+            },
+            Personalise::WithinParticipant {} => Personalisation::WithinParticipant,
+        });
+        Preparation {
+            mirror: self.mirror.clone(),
+            align_start: self.align_start,
+            steps: self.steps,
+            hover_threshold_ms: self.hover_threshold_ms,
+            flip_threshold: self.flip_threshold,
+            areas: self.areas.clone(),
+            min_duration_ms: self.min_duration_ms,
+            max_duration_ms: self.max_duration_ms,
+            min_samples: self.min_samples,
+            personalise,
         }
     }
 
-    /// The key that says where the data comes from.
-    pub(crate) fn source_key(&self) -> &'static str {
-        [("simulate", self.simulate.is_some()), ("url", self.url.is_some())]
-            .iter()
-            .find(|key| key.1)
-            .map_or("path", |key| key.0)
+    /// What is predicted. A `.ts` file's header lists its classes, so their spelling is meant.
+    pub fn target(&self) -> TargetSettings {
+        TargetSettings {
+            classes: texts(&self.classes),
+            positive: self.positive.clone().map(|class| class.0),
+            exact_spelling: self.layout == Some(Layout::Ts),
+        }
     }
+}
 
-    /// The unit to convert times from. Only a pointer's are converted.
-    pub(super) fn unit(&self) -> TimeUnit {
-        self.time_unit.filter(|_| self.kind != Kind::Curves).unwrap_or_default()
-    }
-
-    /// The name, marked if the data is simulated.
-    pub fn title(&self) -> String {
-        format!("{}{}", self.name, if self.simulate.is_some() { " (simulated)" } else { "" })
-    }
+fn texts(values: &[Text]) -> Vec<String> {
+    values.iter().map(|value| value.0.clone()).collect()
 }

@@ -4,20 +4,25 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 
-use crate::Error;
+use crate::{Error, Result};
 
 /// A spec as it was written.
 #[derive(Debug, Clone)]
-pub struct Source {
+pub struct SpecText {
     pub path: PathBuf,
     pub text: String,
 }
 
-impl Source {
+impl SpecText {
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        toml::from_str(&self.text).map_err(|error| self.explain(&error).in_settings())
+    }
+
     /// Puts an error of the TOML reader in the user's terms.
-    pub fn explain(&self, error: &toml::de::Error) -> Error {
+    fn explain(&self, error: &toml::de::Error) -> Error {
         let message = error.message();
         let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
         let explained = match &quoted[..] {

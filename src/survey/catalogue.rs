@@ -148,3 +148,16 @@ pub const FEATURES: [Feature; 43] = {
         feature(Count, "pauses", "", Number(|e| e.analysis.motion.pauses.len() as f64)),
     ]
 };
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_manual_lists_every_feature() {
+        let page = include_str!("../../docs/surveys.md");
+        let names = crate::survey::FEATURES
+            .iter()
+            .map(|feature| feature.name)
+            .chain(crate::survey::ITEM_FEATURES);
+        names.for_each(|name| assert!(page.contains(&format!("`{name}`")), "{name}"));
+    }
+}

@@ -5,29 +5,16 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use rand::Rng;
 
+use crate::evaluate::Interval;
 use crate::numeric::random::{Stream, below, stream};
 use crate::numeric::stats::{quantile, ratio};
 
 const RESAMPLES: usize = 1000;
 
-/// An estimate with its 95% bootstrap interval.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Interval {
-    /// The estimate.
-    pub value: f64,
-    /// The lower end.
-    pub low: f64,
-    /// The upper end.
-    pub high: f64,
-}
-
-impl Interval {
-    /// The middle 95% of the resamples, widened if need be to hold the estimate.
-    pub fn around(value: f64, mut resamples: Vec<f64>) -> Self {
-        let [low, high] =
-            [0.025, 0.975].map(|share| quantile(&mut resamples, share).unwrap_or(value));
-        Self { value, low: low.min(value), high: high.max(value) }
-    }
+/// The middle 95% of the resamples, widened if need be to hold the estimate.
+fn interval_around(value: f64, mut resamples: Vec<f64>) -> Interval {
+    let [low, high] = [0.025, 0.975].map(|share| quantile(&mut resamples, share).unwrap_or(value));
+    Interval { value, low: low.min(value), high: high.max(value) }
 }
 
 /// How many of some rows were flagged, and what that says.
@@ -123,8 +110,8 @@ impl Corrector {
             Share {
                 scored,
                 flagged,
-                raw: Some(Interval::around(raw, shares)),
-                corrected: estimate.map(|value| Interval::around(value, corrected)),
+                raw: Some(interval_around(raw, shares)),
+                corrected: estimate.map(|value| interval_around(value, corrected)),
             }
         })
     }

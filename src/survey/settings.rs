@@ -2,11 +2,55 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::data::Layout;
 use crate::error::require;
+use crate::lenient::Text;
+
+/// The keys of a `[[dataset]]` that only a survey has.
+#[derive(Debug, Clone, Default)]
+pub struct SurveySettings {
+    /// The table of ratings.
+    pub ratings: Option<String>,
+    /// The items in their order. If there are none, all.
+    pub items: Vec<Text>,
+    pub options: Option<OptionCounts>,
+    pub thresholds: Option<Thresholds>,
+    /// In the long layout, the columns with the item and the option under the pointer, with what
+    /// happened, and with the page load.
+    pub item: Option<String>,
+    pub option: Option<String>,
+    pub event: Option<String>,
+    pub page: Option<String>,
+}
+
+/// The columns of a survey's items as trials. The participant's features follow them.
+pub const ITEM_COLUMNS: [&str; 3] = ["participant", "item", "rating"];
+
+impl SurveySettings {
+    pub fn check_layout(layout: Layout, channels: usize) -> Result<()> {
+        let has_events = matches!(layout, Layout::Limesurvey | Layout::Long | Layout::Collector);
+        require(has_events, "layout", "a survey's layout is `limesurvey`, `long` or `collector`")?;
+        require(
+            layout != Layout::Long || channels == 2,
+            "channels",
+            "a survey has two channels, x and y",
+        )
+    }
+
+    pub fn check(&self) -> Result<()> {
+        let is_unique = self.items.iter().map(|item| &item.0).all_unique();
+        require(is_unique, "items", "an item is listed twice")?;
+        self.thresholds
+            .iter()
+            .try_for_each(Thresholds::check)
+            .map_err(|error| error.key("thresholds"))
+    }
+}
 
 /// The thresholds of the survey features. The defaults are the paper's.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]

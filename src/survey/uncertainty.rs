@@ -3,15 +3,11 @@
 use itertools::Itertools;
 
 use super::prevalence::{Corrector, Rates, Share};
-use super::{Outcome, Scorer, Study};
-use crate::dataset::{Labels, Row};
+use super::{Survey, UNCERTAINTY};
+use crate::evaluate::{Outcome, Scorer, Study};
 use crate::learn::Objective;
 use crate::learn::stack::Inputs;
-use crate::survey::Survey;
 use crate::{Error, Result};
-
-/// The id of the uncertainty paper's logistic model.
-pub const UNCERTAINTY: &str = "uncertainty";
 
 /// What the uncertainty model makes of a survey.
 #[derive(Debug, Clone)]
@@ -32,13 +28,8 @@ pub struct Uncertainty {
 
 impl Uncertainty {
     /// `outcome` gives the model's error rates, from the same `study`.
-    pub fn of(
-        survey: &Survey,
-        study: Study,
-        rows: &[Row],
-        labels: &Labels,
-        outcome: &Outcome,
-    ) -> Result<Self> {
+    pub fn of(survey: &Survey, study: &Study, outcome: &Outcome) -> Result<Self> {
+        let rows = &study.dataset.rows;
         let missing = || Error::failure("the experiment has no uncertainty model");
         let model = study
             .experiment
@@ -47,7 +38,8 @@ impl Uncertainty {
             .find(|ensemble| ensemble.id == UNCERTAINTY)
             .ok_or_else(missing)?;
         let inputs = |covariates| Inputs { classes: 2, members: Vec::new(), covariates };
-        let training = inputs(study.observations.measures.select(&model.measure_set)?.values);
+        let training =
+            inputs(study.dataset.personalised_measures().select(&model.measure_set)?.values);
         let problem = &study.design.whole;
         let (stack, _) =
             model.learner.tune(&training, problem, Objective::Brier)?.fit(&training, problem)?;
@@ -75,7 +67,7 @@ impl Uncertainty {
             .collect_vec();
 
         // One seed's folds hold each rated item once.
-        let held_out = Scorer::new(study.design, labels)
+        let held_out = Scorer::new(&study.design, &study.target)
             .repeats(UNCERTAINTY, &outcome.model(UNCERTAINTY).ok_or_else(missing)?.probabilities)
             .remove(0);
         let cases = held_out

@@ -120,11 +120,6 @@ fn a_job_that_cannot_fit_is_refused_with_its_size() {
 }
 
 #[test]
-fn sizes_do_not_overflow_32_bits() {
-    assert_eq!(curvestack::metric::Matrix::pairs(92_684), 4_295_115_586);
-}
-
-#[test]
 fn earlier_results_outlive_a_failed_run() {
     let sandbox = Sandbox::new(&format!("{DATASET}{SMALL}"), trials());
     sandbox.ok("run");

@@ -189,7 +189,7 @@ fn a_file_is_downloaded_once_and_only_with_the_right_hash() {
         Sandbox::new(&spec("long", &format!("url = '{url}'\nsha256 = '{hash}'")), LONG)
     };
     let wrong = with_hash(&"0".repeat(64));
-    let hash = curvestack::data::sha256(&wrong.path("data.csv")).unwrap();
+    let hash = wrong.sha256("data.csv");
     wrong.refuses("features", &[&hash, "not the one in the spec"]);
     assert!(wrong.files("cache").is_empty());
     // This reads the data twice, and the server answers only once more.

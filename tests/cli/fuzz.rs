@@ -4,7 +4,7 @@
 
 use std::time::{Duration, Instant};
 
-use curvestack::dataset::{Dataset, Kind, Needs, SurveyData};
+use curvestack::run;
 use curvestack::spec::Plan;
 use curvestack::work::Work;
 use rand::Rng;
@@ -49,33 +49,14 @@ const TOKENS: [&str; 30] = [
 fn fuzz(keys: &str, sample: &str) {
     let sandbox = Sandbox::empty();
     let plan = Plan::parse(
-        &format!("[[dataset]]\nname = 'd'\npath = 'data.csv'\n{keys}"),
+        &format!("[[dataset]]\nname = 'd'\npath = 'data.csv'\n{keys}\n[[semi_metrics]]\nuse = 'l1'\nderivatives = 2"),
         sandbox.path("spec.toml"),
     )
     .unwrap();
-    let settings = &plan.spec().datasets[0];
-    let work = Work::default();
+    let command = if keys.contains("survey") { run::features } else { run::distances };
     let is_read = |bytes: &[u8]| {
         sandbox.write("data.csv", bytes);
-        let outcome = match settings.kind {
-            Kind::Survey => SurveyData::load(settings, plan.folder(), &work).map(drop),
-            _ => Dataset::load(
-                settings,
-                plan.folder(),
-                Needs { derivative: 2, ..Needs::default() },
-                &work,
-            )
-            .map(|dataset| {
-                assert!(
-                    dataset
-                        .observations
-                        .derivatives
-                        .iter()
-                        .flatten()
-                        .all(|value| value.is_finite())
-                );
-            }),
-        };
+        let outcome = command(&plan, &sandbox.path("out"), &Work::default());
         outcome.inspect_err(|error| assert!(error.is_bad_input(), "{error}")).is_ok()
     };
     assert!(is_read(sample.as_bytes()));

@@ -76,9 +76,6 @@ fn results_go_to_a_folder_named_after_the_spec() {
     sandbox.succeed(&["run", "spec.toml"]);
     let manifest: serde_json::Value =
         serde_json::from_str(&sandbox.read("results/spec/manifest.json")).unwrap();
-    assert_eq!(
-        manifest["datasets"][0]["files"][0]["sha256"][0],
-        curvestack::data::sha256(&sandbox.path("data.csv")).unwrap()
-    );
+    assert_eq!(manifest["datasets"][0]["files"][0]["sha256"][0], sandbox.sha256("data.csv"));
     assert_eq!(manifest["datasets"][0]["models"]["learner"][0]["kind"], "kncd");
 }

@@ -135,6 +135,11 @@ impl Sandbox {
     }
 
     /// The binary, in this folder and with a cache of its own.
+    pub fn sha256(&self, file: &str) -> String {
+        use sha2::{Digest, Sha256};
+        format!("{:x}", Sha256::digest(fs::read(self.path(file)).unwrap()))
+    }
+
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_curvestack"));
         command

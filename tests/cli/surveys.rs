@@ -487,13 +487,3 @@ fn ensembles_run_on_items_beside_the_uncertainty_model() {
     assert_eq!(folds("kncd:forest-II"), folds("uncertainty"));
     assert!(sandbox.score("d", "kncd:dtw.d0", "auc") > 0.7);
 }
-
-#[test]
-fn the_manual_lists_every_feature() {
-    let page = include_str!("../../docs/surveys.md");
-    let names = curvestack::survey::FEATURES
-        .iter()
-        .map(|feature| feature.name)
-        .chain(curvestack::survey::ITEM_FEATURES);
-    names.for_each(|name| assert!(page.contains(&format!("`{name}`")), "{name}"));
-}

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use super::{Action, Damage, Event, Log, Recorder};
 use crate::data::table::each_line;
 use crate::data::{is_missing, limits};
+use crate::trial::Reason;
 use crate::{Error, Result};
 
 const TIMESTAMP_DIGITS: usize = 13;
@@ -107,8 +108,11 @@ impl Participant<'_> {
             let file = format!("{}{rest}", self.name);
             let (lines, reason) = read_file(path, &mut log);
             // The path may hold an address.
-            damage.extend(reason.map(|reason| Damage {
-                reason: reason.replace(&*path.to_string_lossy(), &file),
+            damage.extend(reason.map(|(cause, detail)| Damage {
+                reason: Reason::Source {
+                    cause,
+                    detail: Some(detail.replace(&*path.to_string_lossy(), &file)),
+                },
                 file,
             }));
             files.extend(Some(lines).filter(|lines| !lines.is_empty()));
@@ -142,7 +146,7 @@ impl Participant<'_> {
 }
 
 /// The lines that can be used, and what is wrong with the file, if anything.
-fn read_file(path: &std::path::Path, log: &mut Log) -> (Vec<Line>, Option<String>) {
+fn read_file(path: &std::path::Path, log: &mut Log) -> (Vec<Line>, Option<(&'static str, String)>) {
     let mut lines = Vec::new();
     let mut bad = 0;
     let mut first_fault = String::new();
@@ -157,17 +161,17 @@ fn read_file(path: &std::path::Path, log: &mut Log) -> (Vec<Line>, Option<String
         }
         limits::EVENTS.check(lines.len() + bad).map(ControlFlow::Continue)
     });
+    let set_aside = |detail| (Vec::new(), Some(("set aside", detail)));
     match outcome {
-        Err(error) => (Vec::new(), Some(format!("set aside: {error}"))),
-        Ok(()) if bad == 0 && lines.is_empty() => {
-            (lines, Some("set aside: the file holds no events".to_owned()))
-        }
+        Err(error) => set_aside(error.to_string()),
+        Ok(()) if bad == 0 && lines.is_empty() => set_aside("the file holds no events".to_owned()),
         Ok(()) if bad == 0 => (lines, None),
-        Ok(()) if bad > 1 + lines.len() / DAMAGED_ONE_IN || lines.is_empty() => (
-            Vec::new(),
-            Some(format!("set aside: {bad} lines cannot be read, such as {first_fault}")),
-        ),
-        Ok(()) => (lines, Some(format!("unreadable lines left out: {bad}, such as {first_fault}"))),
+        Ok(()) if bad > 1 + lines.len() / DAMAGED_ONE_IN || lines.is_empty() => {
+            set_aside(format!("{bad} lines cannot be read, such as {first_fault}"))
+        }
+        Ok(()) => {
+            (lines, Some(("unreadable lines left out", format!("{bad}, such as {first_fault}"))))
+        }
     }
 }
 

@@ -9,11 +9,12 @@ use itertools::Itertools;
 use super::Request;
 use super::identity::Collection;
 use crate::Result;
+use crate::data::Keeper;
 use crate::data::collected::{Entry, Visit, each_participant};
 use crate::data::table::Table;
-use crate::data::{Curve, Trials, limits};
+use crate::data::{Curve, RawTrials, limits};
 
-pub fn read(path: &Path, request: &Request) -> Result<Trials> {
+pub fn read(path: &Path, request: &Request, keeper: &mut Keeper) -> Result<RawTrials> {
     let mut records =
         vec![StringRecord::from(vec!["participant", "page", "window_width", "window_height"])];
     let mut pages = Vec::new();
@@ -35,7 +36,7 @@ pub fn read(path: &Path, request: &Request) -> Result<Trials> {
         Ok(())
     })?;
     let mut table = Table::of_records(path, records, request)?;
-    let mut all = Collection::new(&mut table, request)?;
+    let mut all = Collection::new(&mut table, request, keeper)?;
     for (curve, areas) in pages {
         table.advance()?;
         all.push(&mut table, |_| Ok(curve))?.rectangles.extend(areas);

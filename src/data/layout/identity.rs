@@ -3,7 +3,7 @@
 use super::join::Lookup;
 use super::{Request, default_channel_names};
 use crate::data::table::{Row, Table};
-use crate::data::{Curve, Trial, Trials, is_missing, limits};
+use crate::data::{Curve, Keeper, RawTrial, RawTrials, is_missing, limits};
 use crate::error::excerpt;
 use crate::{Error, Result};
 
@@ -54,7 +54,7 @@ impl<'a> Identity<'a> {
     }
 
     /// The current row's trial, with no samples yet.
-    pub fn trial(&self, table: &mut Table, channels: usize) -> Result<Trial> {
+    pub fn trial(&self, table: &mut Table) -> Result<RawTrial> {
         let place = table.row.place.clone();
         let mut columns = self.id.iter().zip(&self.request.id);
         if let Some((_, column)) = columns.find(|&(&at, _)| table.row.cell(at).is_empty()) {
@@ -65,24 +65,20 @@ impl<'a> Identity<'a> {
         self.write_id(&table.row, &mut id);
         legible(&id).map_err(|error| error.at(&place))?;
         let cells = (0..self.cells.len()).map(|at| self.cell(table, at)).collect::<Result<_>>()?;
-        Ok(Trial::new(id, place, cells, Curve::empty(channels)))
+        Ok(RawTrial::new(id, place, cells, Curve::default()))
     }
 }
 
 /// The trials of a table so far.
 pub struct Collection<'a> {
     pub identity: Identity<'a>,
-    all: Trials,
-    budget: limits::Budget,
+    all: RawTrials,
+    keeper: &'a mut Keeper,
 }
 
 impl<'a> Collection<'a> {
-    pub fn new(table: &mut Table, request: &'a Request) -> Result<Self> {
-        Ok(Self {
-            identity: Identity::find(table, request)?,
-            all: request.no_trials(),
-            budget: limits::Budget::default(),
-        })
+    pub fn new(table: &mut Table, request: &'a Request, keeper: &'a mut Keeper) -> Result<Self> {
+        Ok(Self { identity: Identity::find(table, request)?, all: request.no_trials(), keeper })
     }
 
     /// Adds the current row's trial.
@@ -90,23 +86,21 @@ impl<'a> Collection<'a> {
         &mut self,
         table: &mut Table,
         curve: impl FnOnce(&mut Table) -> Result<Curve>,
-    ) -> Result<&mut Trial> {
+    ) -> Result<&mut RawTrial> {
         self.identity.lookup.fill(&mut table.row);
-        let mut trial = self.identity.trial(table, 0)?;
+        let mut trial = self.identity.trial(table)?;
         if self.identity.id.is_empty() {
             trial.id = (self.all.trials.len() + 1).to_string();
         }
-        let within_limits = |curve: Curve| {
-            limits::TRIALS.check(self.all.trials.len() + 1)?;
-            self.budget.spend(curve.samples() * (1 + curve.channels.len())).map(|()| curve)
-        };
-        trial.curve =
-            curve(table).and_then(within_limits).map_err(|error| error.at(trial.whereabouts()))?;
-        Ok(self.all.trials.push_mut(trial))
+        let kept = curve(table).and_then(|mut curve| self.keeper.append(&mut trial, &mut curve));
+        kept.map_err(|error| error.at(trial.location()))?;
+        self.keeper.add(&mut self.all.trials, trial).map_err(|error| error.at(&table.row.place))
     }
 
-    pub fn get_mut(&mut self, position: usize) -> Option<&mut Trial> {
-        self.all.trials.get_mut(position)
+    /// Gives each trial the samples that a later part of the file holds.
+    pub fn append_all(&mut self, curves: Vec<Curve>) -> Result<()> {
+        let mut all = self.all.trials.iter_mut().zip(curves);
+        all.try_for_each(|(trial, mut curve)| self.keeper.append(trial, &mut curve))
     }
 
     pub fn clear(&mut self) {
@@ -118,7 +112,7 @@ impl<'a> Collection<'a> {
         mut self,
         mut table: Table,
         mut curve: impl FnMut(&mut Table) -> Result<Curve>,
-    ) -> Result<Trials> {
+    ) -> Result<RawTrials> {
         while table.advance()? {
             self.push(&mut table, &mut curve)?;
         }
@@ -126,8 +120,8 @@ impl<'a> Collection<'a> {
     }
 
     /// The trials of a layout whose channels are always x and y.
-    pub fn in_plane(self) -> Trials {
-        Trials { channels: default_channel_names(2), ..self.all }
+    pub fn in_plane(self) -> RawTrials {
+        RawTrials { channels: default_channel_names(2), ..self.all }
     }
 }
 

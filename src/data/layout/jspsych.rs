@@ -6,8 +6,9 @@ use serde::Deserialize;
 
 use super::Request;
 use super::identity::Collection;
+use crate::data::Keeper;
 use crate::data::table::Table;
-use crate::data::{Curve, Trials, is_missing, limits};
+use crate::data::{Curve, RawTrials, is_missing, limits};
 use crate::{Error, Result};
 
 /// The column by which such data is known.
@@ -21,10 +22,10 @@ struct Sample {
     y: Option<f64>,
 }
 
-pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
+pub fn read(mut table: Table, request: &Request, keeper: &mut Keeper) -> Result<RawTrials> {
     let samples = table.find_own(SAMPLES)?;
     let targets = table.find_own(TARGETS).ok();
-    let mut all = Collection::new(&mut table, request)?;
+    let mut all = Collection::new(&mut table, request, keeper)?;
     while table.advance()? {
         let trial = all.push(&mut table, |table| {
             let samples = parse::<Vec<Sample>>(table.row.cell(samples), SAMPLES)?;
@@ -42,7 +43,7 @@ pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
             targets.map_or("", |column| table.row.cell(column)),
             TARGETS,
         );
-        for (name, edges) in targets.map_err(|error| error.at(trial.whereabouts()))? {
+        for (name, edges) in targets.map_err(|error| error.at(trial.location()))? {
             let edge = |name: &str| edges.as_ref()?.get(name).copied();
             let side = |start: &str, same: &str, size: &str| {
                 edge(start)

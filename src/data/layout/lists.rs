@@ -2,14 +2,15 @@
 
 use super::Request;
 use super::identity::Collection;
+use crate::data::Keeper;
 use crate::data::table::Table;
-use crate::data::{Curve, Trials, is_missing, limits};
+use crate::data::{Curve, RawTrials, is_missing, limits};
 use crate::error::excerpt;
 use crate::{Error, Result};
 
-pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
+pub fn read(mut table: Table, request: &Request, keeper: &mut Keeper) -> Result<RawTrials> {
     let (time, channels) = request.sample_columns(&table)?;
-    Collection::new(&mut table, request)?.read_rows(
+    Collection::new(&mut table, request, keeper)?.read_rows(
         table,
         |Table { header, row, numbers, .. }| {
             let name =

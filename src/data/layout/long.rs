@@ -4,44 +4,53 @@ use std::collections::HashMap;
 
 use super::Request;
 use super::identity::Identity;
+use crate::data::Keeper;
 use crate::data::table::Table;
-use crate::data::{Trial, Trials, is_missing, limits};
+use crate::data::{Curve, RawTrial, RawTrials, is_missing, limits};
 use crate::error::excerpt;
 use crate::{Error, Result};
 
-pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
+/// The keeper gets a long trial in runs of so many samples, and so sees the memory fill up.
+const LONGEST_RUN: usize = 4096;
+
+pub fn read(mut table: Table, request: &Request, keeper: &mut Keeper) -> Result<RawTrials> {
     let mut identity = Identity::find(&mut table, request)?;
-    let mut budget = limits::Budget::default();
     let (time, channels) = request.sample_columns(&table)?;
     let mut all = request.no_trials();
     let mut positions: HashMap<String, usize> = HashMap::new();
     let mut id = String::new();
     let mut current = 0;
+    // The samples of the current trial that the keeper does not have yet.
+    let mut run = Curve::empty(channels.len());
     while table.advance()? {
         identity.lookup.fill(&mut table.row);
         identity.write_id(&table.row, &mut id);
-        if all.trials.get(current).is_none_or(|trial| trial.id != id) {
+        if let Some(ended) = all.trials.get_mut(current).filter(|trial| trial.id != id) {
+            keeper.append(ended, &mut run).map_err(|error| error.at(&table.row.place))?;
             current = positions.get(&id).copied().unwrap_or(all.trials.len());
         }
         if current == all.trials.len() {
-            limits::TRIALS.check(current + 1).map_err(|error| error.at(&table.row.place))?;
-            all.trials.last_mut().into_iter().for_each(|trial| trial.curve.shrink_to_fit());
-            all.trials.push(identity.trial(&mut table, channels.len())?);
+            let trial = identity.trial(&mut table)?;
+            keeper.add(&mut all.trials, trial).map_err(|error| error.at(&table.row.place))?;
             positions.insert(id.clone(), current);
         }
         let trial = &mut all.trials[current];
+        let earlier = trial.samples() + run.samples();
         merge_cells(trial, &mut table, &identity, request)
-            .and_then(|()| budget.spend(1 + channels.len()))
-            .and_then(|()| push_sample(trial, &mut table, time, &channels))
+            .and_then(|()| push_sample(&mut run, earlier, &mut table, time, &channels))
+            .and_then(|()| {
+                if run.samples() < LONGEST_RUN { Ok(()) } else { keeper.append(trial, &mut run) }
+            })
             .map_err(|error| error.at(format!("{} (trial `{}`)", table.row.place, excerpt(&id))))?;
     }
+    all.trials.get_mut(current).into_iter().try_for_each(|last| keeper.append(last, &mut run))?;
     all.trials.iter_mut().for_each(|trial| trial.curve.shrink_to_fit());
     Ok(all)
 }
 
 /// A trial's cells may be repeated on its rows or left empty, but not contradicted.
 fn merge_cells(
-    trial: &mut Trial,
+    trial: &mut RawTrial,
     table: &mut Table,
     identity: &Identity,
     request: &Request,
@@ -65,19 +74,20 @@ fn merge_cells(
     Ok(())
 }
 
+/// Adds the row's sample to a trial that has so many `earlier` ones.
 fn push_sample(
-    trial: &mut Trial,
+    curve: &mut Curve,
+    earlier: usize,
     table: &mut Table,
     time: Option<usize>,
     channels: &[usize],
 ) -> Result<()> {
-    let curve = &mut trial.curve;
     curve.times.push(match time {
         Some(column) => table.numbers.time(table.row.cell(column))?,
-        None => curve.samples() as f64,
+        None => earlier as f64,
     });
     for (values, &column) in curve.channels.iter_mut().zip(channels) {
         values.push(table.numbers.parse(table.row.cell(column))?);
     }
-    limits::SAMPLES.check(curve.samples())
+    limits::SAMPLES.check(earlier + 1)
 }

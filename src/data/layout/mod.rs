@@ -21,8 +21,9 @@ use serde::{Deserialize, Serialize};
 
 use super::number::{Decimal, Numbers, TimeUnit};
 use super::table::Table;
-use super::{Trials, limits};
+use super::{Keeper, RawTrials, limits};
 use crate::error::list;
+use crate::trial::default_channel_names;
 use crate::{Error, Result};
 pub use join::Join;
 pub(super) use lists::parse_list;
@@ -50,6 +51,13 @@ pub enum Layout {
     Collector,
     /// The files of the uncertainty paper's LimeSurvey tracker.
     Limesurvey,
+}
+
+impl Layout {
+    /// Whether the spec says where the samples are, and in which unit. Other layouts are one tracker's.
+    pub fn has_free_samples(self) -> bool {
+        matches!(self, Self::Long | Self::Lists | Self::Wide | Self::Ts)
+    }
 }
 
 /// A column that the spec names.
@@ -152,21 +160,21 @@ impl Request {
     }
 
     /// No trials yet, with the requested cells and channels.
-    fn no_trials(&self) -> Trials {
-        Trials {
+    fn no_trials(&self) -> RawTrials {
+        RawTrials {
             channels: self.channels.iter().map(|(name, _)| name.clone()).collect(),
             columns: self.cells().map(|column| column.name.clone()).collect(),
-            ..Trials::default()
+            ..RawTrials::default()
         }
     }
 }
 
 /// Reads the trials of all files, in the natural order of their ids, so that the order of the
 /// rows does not matter.
-pub fn read(files: &[PathBuf], request: &Request) -> Result<Trials> {
+pub fn read(files: &[PathBuf], request: &Request, keeper: &mut Keeper) -> Result<RawTrials> {
     let mut all = request.no_trials();
     for (position, file) in files.iter().enumerate() {
-        let part = read_file(file, request)?;
+        let part = read_file(file, request, keeper)?;
         if position > 0 && part.channels != all.channels {
             let found = list(&part.channels);
             let expected = list(&all.channels);
@@ -174,49 +182,48 @@ pub fn read(files: &[PathBuf], request: &Request) -> Result<Trials> {
             return Err(Error::input(message).at(file.display()));
         }
         all.channels = part.channels;
-        all.trials.extend(part.trials);
-        limits::TRIALS.check(all.trials.len()).map_err(|error| error.at(file.display()))?;
+        if all.trials.is_empty() {
+            all.trials = part.trials;
+        } else {
+            part.trials
+                .into_iter()
+                .try_for_each(|trial| keeper.add(&mut all.trials, trial).map(drop))
+                .map_err(|error| error.at(file.display()))?;
+        }
     }
     if request.id.is_empty() {
         (1..).zip(&mut all.trials).for_each(|(number, trial)| trial.id = format!("{number}"));
     }
-    let mut places = HashMap::new();
+    crate::memory::require_more(all.trials.len() as f64 * 64.0, "keep fewer trials")?;
+    let mut places = HashMap::with_capacity(all.trials.len());
     for trial in &all.trials {
         if let Some(first) = places.insert(&trial.id, &trial.place) {
             let error = Error::input(format!("the same id stands at {first}")).key("id");
             let help = "add a column that tells the two apart to `id`; `file` is the file's name";
-            return Err(error.at(trial.whereabouts()).help(help));
+            return Err(error.at(trial.location()).help(help));
         }
     }
-    all.trials.sort_by(|a, b| super::natural_order(&a.id, &b.id));
+    all.trials.sort_unstable_by(|a, b| super::natural_order(&a.id, &b.id));
     Ok(all)
 }
 
-fn read_file(path: &Path, request: &Request) -> Result<Trials> {
+fn read_file(path: &Path, request: &Request, keeper: &mut Keeper) -> Result<RawTrials> {
     match request.layout {
-        Layout::Long => long::read(Table::open(path, request)?, request),
-        Layout::Lists => lists::read(Table::open(path, request)?, request),
-        Layout::Wide => wide::read(Table::open(path, request)?, request),
-        Layout::Mousetracker => mousetracker::read(Table::open(path, request)?, request),
-        Layout::Qualtrics => qualtrics::read(Table::open(path, request)?, request),
-        Layout::Jspsych => jspsych::read(Table::open(path, request)?, request),
+        Layout::Long => long::read(Table::open(path, request)?, request, keeper),
+        Layout::Lists => lists::read(Table::open(path, request)?, request, keeper),
+        Layout::Wide => wide::read(Table::open(path, request)?, request, keeper),
+        Layout::Mousetracker => mousetracker::read(Table::open(path, request)?, request, keeper),
+        Layout::Qualtrics => qualtrics::read(Table::open(path, request)?, request, keeper),
+        Layout::Jspsych => jspsych::read(Table::open(path, request)?, request, keeper),
         #[cfg(feature = "collect")]
-        Layout::Collector => collector::read(path, request),
+        Layout::Collector => collector::read(path, request, keeper),
         #[cfg(not(feature = "collect"))]
         Layout::Collector => {
             Err(crate::files::unreadable(path, "this build lacks the feature `collect`"))
         }
-        Layout::Ts => ts::read(path, request),
+        Layout::Ts => ts::read(path, request, keeper),
         Layout::Limesurvey => {
             Err(Error::input("this layout needs `kind = \"survey\"`").key("layout"))
         }
-    }
-}
-
-/// Names for channels that have none: `x` and `y` if there are two, else `1`, `2` and so on.
-pub(super) fn default_channel_names(count: usize) -> Vec<String> {
-    match count {
-        2 => vec!["x".to_owned(), "y".to_owned()],
-        _ => (1..=count).map(|number| number.to_string()).collect(),
     }
 }

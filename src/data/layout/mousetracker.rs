@@ -2,8 +2,9 @@
 
 use super::Request;
 use super::identity::Collection;
+use crate::data::Keeper;
 use crate::data::table::{Table, Width, loosely};
-use crate::data::{Curve, Trials, limits};
+use crate::data::{Curve, RawTrials, limits};
 use crate::{Error, Result};
 
 /// The column by which such a file is known.
@@ -13,12 +14,13 @@ const LEADING: usize = 17;
 const BLOCKS: [&str; 3] =
     ["RAW TRACKS (X coordinates)", "RAW TRACKS (Y coordinates)", "RAW TRACKS (time)"];
 
-pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
+pub fn read(mut table: Table, request: &Request, keeper: &mut Keeper) -> Result<RawTrials> {
     table.shape = Width::Any;
     let subject = table.find_own(SUBJECT)?;
     let order = table.find_own("order")?;
-    let mut all = Collection::new(&mut table, request)?;
+    let mut all = Collection::new(&mut table, request, keeper)?;
     let mut keys = Vec::new();
+    let mut curves = Vec::new();
     let mut filled = [0; 3];
     // The first block's title stands above the header, and is no raw block's unless the file was trimmed.
     let mut block = Some(0);
@@ -27,7 +29,9 @@ pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
         if row.whole().skip(1).all(str::is_empty) {
             block = BLOCKS.iter().position(|title| loosely(title) == loosely(row.cell(0)));
             if block == Some(0) {
-                (keys, filled) = (Vec::new(), [0; 3]);
+                keys.clear();
+                curves.clear();
+                filled = [0; 3];
                 all.clear();
             }
             continue;
@@ -44,9 +48,8 @@ pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
         let key = [subject, order].map(|at| row.cell(at).to_owned());
         if block == 0 {
             keys.push(key);
-            all.push(&mut table, |_| {
-                Ok(Curve { times: Vec::new(), channels: vec![values, Vec::new()] })
-            })?;
+            curves.push(Curve { times: Vec::new(), channels: vec![values, Vec::new()] });
+            all.push(&mut table, |_| Ok(Curve::empty(2)))?;
         } else {
             let unmatched = || {
                 Error::input(format!(
@@ -55,11 +58,11 @@ pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
                 ))
                 .at(&row.place)
             };
-            let trial = all
+            let curve = curves
                 .get_mut(filled[block])
                 .filter(|_| keys[filled[block]] == key)
                 .ok_or_else(unmatched)?;
-            let expected = trial.curve.channels[0].len();
+            let expected = curve.channels[0].len();
             let found = values.len();
             if found != expected {
                 return Err(Error::input(format!(
@@ -67,8 +70,7 @@ pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
                 ))
                 .at(&row.place));
             }
-            *if block == 1 { &mut trial.curve.channels[1] } else { &mut trial.curve.times } =
-                values;
+            *if block == 1 { &mut curve.channels[1] } else { &mut curve.times } = values;
         }
         filled[block] += 1;
     }
@@ -77,6 +79,6 @@ pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
             Err(Error::input(format!("the block `{}` is missing or cut short", BLOCKS[block]))
                 .at(table.row.place.file.display()))
         }
-        None => Ok(all.in_plane()),
+        None => all.append_all(curves).map(|()| all.in_plane()),
     }
 }

@@ -4,8 +4,9 @@ use itertools::izip;
 
 use super::Request;
 use super::identity::Collection;
+use crate::data::Keeper;
 use crate::data::table::{Table, loosely};
-use crate::data::{Curve, Trials, is_missing, limits};
+use crate::data::{Curve, RawTrials, is_missing, limits};
 use crate::{Error, Result};
 
 /// The columns by which such an export is known: all pages' samples.
@@ -27,7 +28,7 @@ pub fn is_heading(cell: &str) -> bool {
     cell.starts_with("{\"ImportId") || loosely(cell) == loosely(SAMPLES[1])
 }
 
-pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
+pub fn read(mut table: Table, request: &Request, keeper: &mut Keeper) -> Result<RawTrials> {
     table
         .header
         .iter_mut()
@@ -45,7 +46,7 @@ pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
     let order = table.find_own("stimulusOrder").ok();
     let own = PER_PAGE.map(|name| table.add_column(name));
     let [page_column, stimulus_column] = ADDED.map(|name| table.add_column(name));
-    let mut all = Collection::new(&mut table, request)?;
+    let mut all = Collection::new(&mut table, request, keeper)?;
     while table.advance()? {
         if is_heading(table.row.cell(samples[1])) {
             continue;

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use super::identity::legible;
 use super::{Request, default_channel_names};
+use crate::data::Keeper;
 use crate::data::number::{Decimal, Numbers};
 use crate::data::table::each_line;
-use crate::data::{Curve, Place, Trial, Trials, limits};
+use crate::data::{Curve, Place, RawTrial, RawTrials, limits};
 use crate::error::{excerpt, list};
 use crate::{Error, Result};
 
@@ -28,7 +29,7 @@ struct Header {
     ended: bool,
 }
 
-pub fn read(path: &Path, request: &Request) -> Result<Trials> {
+pub fn read(path: &Path, request: &Request, keeper: &mut Keeper) -> Result<RawTrials> {
     if let Some(column) = request.id.iter().chain(request.cells()).find(|c| c.name != TS_LABEL) {
         return Err(Error::unknown("column in a .ts file called", &column.name, &[TS_LABEL])
             .key(column.key));
@@ -40,11 +41,12 @@ pub fn read(path: &Path, request: &Request) -> Result<Trials> {
     each_line(path, request.encoding, |text, line| {
         if text.is_empty() || text.starts_with(['#', '%']) {
         } else if header.ended {
-            let (curve, label) = header.row(text, &mut numbers)?;
-            limits::TRIALS.check(all.trials.len() + 1)?;
+            let (mut curve, label) = header.row(text, &mut numbers)?;
             let place = Place { file: file.clone(), line };
             let cells = vec![label.to_owned(); all.columns.len()];
-            all.trials.push(Trial::new(String::new(), place, cells, curve));
+            let trial = RawTrial::new(String::new(), place, cells, Curve::default());
+            let trial = keeper.add(&mut all.trials, trial)?;
+            keeper.append(trial, &mut curve)?;
         } else {
             header.read(text)?;
         }

@@ -6,18 +6,19 @@ use itertools::Itertools;
 
 use super::identity::{Collection, Identity};
 use super::{Column, Request, default_channel_names};
+use crate::data::Keeper;
 use crate::data::table::{Table, Width, loosely};
-use crate::data::{Curve, Trials, is_missing, limits};
+use crate::data::{Curve, RawTrials, is_missing, limits};
 use crate::error::excerpt;
 use crate::{Error, Result};
 
 /// The columns of one channel: each one's step or time, and its position.
 type Series = Vec<(f64, usize)>;
 
-pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
+pub fn read(mut table: Table, request: &Request, keeper: &mut Keeper) -> Result<RawTrials> {
     table.shape = Width::MayEndEarly;
     let place = table.row.place.clone();
-    let all = Collection::new(&mut table, request)?;
+    let all = Collection::new(&mut table, request, keeper)?;
     let mut found = find_series(&mut table, &all.identity);
     let known: Vec<String> = found.keys().cloned().collect();
     let mut take = |column: &Column| {
@@ -37,7 +38,7 @@ pub fn read(mut table: Table, request: &Request) -> Result<Trials> {
     let (names, channels): (Vec<String>, Vec<Series>) = channels.into_iter().unzip();
     check_steps(&names, &channels, time.as_ref()).map_err(|error| error.at(&place))?;
     let all = all.read_rows(table, |table| curve(table, time.as_ref(), &channels, request))?;
-    Ok(Trials { channels: names, ..all })
+    Ok(RawTrials { channels: names, ..all })
 }
 
 /// Groups the columns whose names end in a number by what comes before it.

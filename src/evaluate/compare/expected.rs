@@ -4,7 +4,7 @@
 use itertools::Itertools;
 
 use super::influence::Blocks;
-use crate::dataset::Labels;
+use crate::dataset::Target;
 use crate::evaluate::cases::{Fold, rankings_by_class};
 use crate::evaluate::{Case, Score};
 use crate::numeric::stats::{mean, ratio};
@@ -19,7 +19,7 @@ pub struct Expectation<'a> {
 }
 
 impl<'a> Expectation<'a> {
-    pub fn new(folds: &'a [Fold], labels: &Labels, sides: &'a [Blocks]) -> Self {
+    pub fn new(folds: &'a [Fold], target: &Target, sides: &'a [Blocks]) -> Self {
         let ranks_in = |class: usize| {
             let own = folds.iter().flat_map(|fold| &fold.cases).filter(|case| case.truth == class);
             let own = own.sorted_by(|a, b| a.error.total_cmp(&b.error)).collect_vec();
@@ -33,8 +33,8 @@ impl<'a> Expectation<'a> {
         Self {
             folds,
             sides,
-            positive: labels.positive,
-            ranks: (0..labels.classes.len()).map(ranks_in).collect(),
+            positive: target.positive(),
+            ranks: (0..target.classes().len()).map(ranks_in).collect(),
         }
     }
 

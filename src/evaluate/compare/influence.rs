@@ -4,7 +4,7 @@ use itertools::{Itertools, izip};
 use ndarray::{Array1, Array2};
 use rand::seq::SliceRandom;
 
-use crate::dataset::Labels;
+use crate::dataset::Target;
 use crate::evaluate::cases::{Fold, Tally, rankings_by_class};
 use crate::evaluate::{Case, Score, Units};
 use crate::numeric::random::stream;
@@ -48,10 +48,10 @@ pub struct Influence {
 
 impl Influence {
     /// The mean influence over the seeds, given each one's folds.
-    pub fn of(score: Score, repeats: &[Vec<Fold>], blocks: &Blocks, labels: &Labels) -> Self {
+    pub fn of(score: Score, repeats: &[Vec<Fold>], blocks: &Blocks, target: &Target) -> Self {
         let each = repeats.iter().map(|folds| match score {
             Score::Auc => Self::on_auc(folds, blocks),
-            _ => Self::by_jackknife(score, folds, blocks, labels),
+            _ => Self::by_jackknife(score, folds, blocks, target),
         });
         let sum =
             each.reduce(|a, b| Self { blocks: a.blocks + b.blocks, pairs: a.pairs + b.pairs });
@@ -60,14 +60,14 @@ impl Influence {
         Self { blocks: sum.blocks / seeds, pairs: sum.pairs / seeds }
     }
 
-    fn by_jackknife(score: Score, folds: &[Fold], blocks: &Blocks, labels: &Labels) -> Self {
+    fn by_jackknife(score: Score, folds: &[Fold], blocks: &Blocks, target: &Target) -> Self {
         let cases = folds.iter().flat_map(|fold| &fold.cases);
-        let whole = Tally::of(cases.clone(), labels.classes.len());
+        let whole = Tally::of(cases.clone(), target.classes().len());
         let by_block = cases.into_group_map_by(|case| blocks.of_row[case.row]);
         let without = |block: usize| {
             let mut tally = whole.clone();
             by_block[&block].iter().for_each(|case| tally.add(case, -1.0));
-            score.counted(&[tally], labels.positive)
+            score.counted(&[tally], target.positive())
         };
         let left = (0..blocks.count).map(without).collect_vec();
         let centre = mean(left.iter().flatten().copied()).unwrap_or(0.0);

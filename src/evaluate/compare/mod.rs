@@ -13,13 +13,24 @@ use itertools::{Itertools, iproduct, izip};
 use rayon::prelude::*;
 
 use super::{
-    ByScore, Interval, MAJORITY, ModelResult, Outcome, Role, SELECTED, SELECTED_ALONE, Score, Study,
+    ByScore, CrossValidation, MAJORITY, ModelResult, Outcome, Role, SELECTED, SELECTED_ALONE, Score,
 };
-use crate::dataset::Labels;
+use crate::dataset::Target;
 use sampling::Sampling;
 
 /// The scores on which models are compared.
 const COMPARED: [Score; 3] = [Score::Accuracy, Score::Auc, Score::Brier];
+
+/// An estimate with its 95% interval.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Interval {
+    /// The estimate.
+    pub value: f64,
+    /// The lower end.
+    pub low: f64,
+    /// The upper end.
+    pub high: f64,
+}
 
 /// One model's score less another's, on the same folds.
 #[derive(Debug, Clone)]
@@ -48,8 +59,8 @@ pub struct Comparisons {
 
 impl Comparisons {
     /// None, where fewer than two participants or trials are held out.
-    pub fn of(study: Study, labels: &Labels, outcome: &Outcome) -> Self {
-        let Some(sampling) = Sampling::new(study.design, labels, outcome) else {
+    pub fn of(study: CrossValidation, target: &Target, outcome: &Outcome) -> Self {
+        let Some(sampling) = Sampling::new(study.design, target, outcome) else {
             return Self::default();
         };
         let models = outcome

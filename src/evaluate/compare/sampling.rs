@@ -6,7 +6,7 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 use super::expected::Expectation;
 use super::influence::{Blocks, Influence};
 use super::instability::{inflation, noise_share};
-use crate::dataset::Labels;
+use crate::dataset::Target;
 use crate::evaluate::{
     ByScore, Design, Interval, MAJORITY, ModelResult, Outcome, Score, Scorer, Units,
 };
@@ -38,7 +38,7 @@ struct Variance {
 /// The held-out trials as a sample.
 pub struct Sampling<'a> {
     design: &'a Design,
-    labels: &'a Labels,
+    target: &'a Target,
     majority: &'a ModelResult,
     /// The participants, and the stimuli where they are crossed with them.
     sides: Vec<Blocks>,
@@ -48,16 +48,16 @@ pub struct Sampling<'a> {
 
 impl<'a> Sampling<'a> {
     /// `None` where fewer than two participants or trials are held out.
-    pub fn new(design: &'a Design, labels: &'a Labels, outcome: &'a Outcome) -> Option<Self> {
+    pub fn new(design: &'a Design, target: &'a Target, outcome: &'a Outcome) -> Option<Self> {
         let tested =
             design.repeats().next()?.iter().flat_map(|problem| problem.test.iter().copied());
         let blocks = |units: &Units| Blocks::new(units, tested.clone());
         let sides = design.grouping.sides().map(blocks).collect_vec();
-        let trials = (sides.len() > 1).then(|| blocks(&Units::trials(labels.of_row.len())));
+        let trials = (sides.len() > 1).then(|| blocks(&Units::trials(target.of_rows().len())));
         let majority = outcome.model(MAJORITY)?;
         sides.iter().all(|blocks| blocks.count > 1).then_some(Self {
             design,
-            labels,
+            target,
             majority,
             sides,
             trials,
@@ -92,8 +92,8 @@ impl<'a> Sampling<'a> {
     /// A model's estimates.
     pub fn estimates(&self, model: &ModelResult) -> ByScore<ScoreEstimate> {
         let repeats =
-            Scorer::new(self.design, self.labels).repeats(&model.id, &model.probabilities);
-        let expectation = Expectation::new(&repeats[0], self.labels, &self.sides);
+            Scorer::new(self.design, self.target).repeats(&model.id, &model.probabilities);
+        let expectation = Expectation::new(&repeats[0], self.target, &self.sides);
         // Luck in training costs only where the classes overlap, which clustered trials may hide.
         let overlap = model.scores.get(Score::Auc).map_or(1.0, |auc| 2.0 * (1.0 - auc));
         let noise =
@@ -102,7 +102,7 @@ impl<'a> Sampling<'a> {
             let value = model.scores.get(score)?;
             let influences = self
                 .blocks()
-                .map(|blocks| Influence::of(score, &repeats, blocks, self.labels))
+                .map(|blocks| Influence::of(score, &repeats, blocks, self.target))
                 .collect_vec();
             let variance = self.variance(&influences);
             // No training trial moves the classes' shares.

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rand::seq::SliceRandom;
 
 use super::Units;
-use crate::dataset::Labels;
+use crate::dataset::Target;
 use crate::numeric::random::Stream;
 use crate::numeric::stats::first_best;
 
@@ -15,7 +15,7 @@ const TOLERATED_LOSS: f64 = 0.02;
 
 /// Some rows, ready to be divided into any number of folds.
 pub struct Divider<'a> {
-    labels: &'a Labels,
+    target: &'a Target,
     /// The rows of each unit: the largest units first, and otherwise at random.
     groups: Vec<Vec<usize>>,
     /// The rows of each class.
@@ -31,15 +31,15 @@ struct Part {
 }
 
 impl<'a> Divider<'a> {
-    pub fn new(rows: &[usize], units: &Units, labels: &'a Labels, mut rng: Stream) -> Self {
+    pub fn new(rows: &[usize], units: &Units, target: &'a Target, mut rng: Stream) -> Self {
         let mut groups = units.groups(rows.iter().copied());
         groups.shuffle(&mut rng);
         groups.sort_by_key(|group| {
-            (Reverse(group.len()), (group.len() == 1).then(|| labels.of_row[group[0]]))
+            (Reverse(group.len()), (group.len() == 1).then(|| target.of_rows()[group[0]]))
         });
-        let mut totals = vec![0.0; labels.classes.len()];
-        rows.iter().for_each(|&row| totals[labels.of_row[row]] += 1.0);
-        Self { labels, groups, totals }
+        let mut totals = vec![0.0; target.classes().len()];
+        rows.iter().for_each(|&row| totals[target.of_rows()[row]] += 1.0);
+        Self { target, groups, totals }
     }
 
     /// The number of units.
@@ -84,7 +84,7 @@ impl<'a> Divider<'a> {
         let empty = Part { rows: Vec::new(), counts: vec![0.0; self.totals.len()], units: 0 };
         let mut folds = vec![empty; count];
         for group in &self.groups {
-            let classes = || group.iter().map(|&row| self.labels.of_row[row]);
+            let classes = || group.iter().map(|&row| self.target.of_rows()[row]);
             let rank = |fold: &Part| {
                 let share =
                     |class: usize| fold.counts[class] / (self.totals[class] * self.totals[class]);

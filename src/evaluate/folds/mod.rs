@@ -9,8 +9,9 @@ mod units;
 use std::ops::Range;
 
 use crate::Result;
-use crate::dataset::{Labels, Row};
+use crate::dataset::{Row, Target};
 use crate::learn::Problem;
+pub use planner::MOST_OUTER;
 use planner::Planner;
 pub use settings::FoldSettings;
 pub use units::{Grouping, Units};
@@ -34,9 +35,9 @@ impl Design {
         settings: &FoldSettings,
         rows: &[Row],
         training_rows: usize,
-        labels: &Labels,
+        target: &Target,
     ) -> Result<Self> {
-        let planner = Planner::new(settings, rows, labels);
+        let planner = Planner::new(settings, rows, target);
         let (folds, problems) = match training_rows < rows.len() {
             true => planner.with_test_file(training_rows)?,
             false => planner.cross_validation()?,
@@ -50,12 +51,20 @@ impl Design {
         settings: &FoldSettings,
         rows: &[Row],
         training_rows: usize,
-        labels: &Labels,
+        target: &Target,
     ) -> Result<Self> {
-        let planner = Planner::new(settings, rows, labels);
+        let planner = Planner::new(settings, rows, target);
         let whole = planner.whole(settings.seeds[0], training_rows)?;
-        let problems = vec![whole.clone()];
-        Ok(Self { folds: vec![String::new()], problems, whole, grouping: planner.grouping })
+        Ok(Self::of_one(whole, planner.grouping))
+    }
+
+    /// The design that [`Self::for_training`] would have made.
+    pub(super) fn without_outer_folds(&self) -> Self {
+        Self::of_one(self.whole.clone(), self.grouping.clone())
+    }
+
+    fn of_one(whole: Problem, grouping: Grouping) -> Self {
+        Self { folds: vec![String::new()], problems: vec![whole.clone()], whole, grouping }
     }
 
     /// The problems of each seed.

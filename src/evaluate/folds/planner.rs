@@ -6,12 +6,12 @@ use itertools::{Itertools, iproduct};
 
 use super::divide::Divider;
 use super::{FoldSettings, Grouping, Units};
-use crate::data::natural_order;
-use crate::dataset::{Labels, Row};
+use crate::dataset::{Row, Target};
 use crate::error::excerpt;
 use crate::learn::{Problem, Split};
 use crate::lenient::canonical;
 use crate::numeric::random::stream;
+use crate::trial::natural_order;
 use crate::{Error, Result};
 
 /// The most folds by default, at each level. Crossed with stimuli, each side gets fewer.
@@ -26,13 +26,13 @@ type Folds = Vec<Vec<usize>>;
 pub struct Planner<'a> {
     settings: &'a FoldSettings,
     rows: &'a [Row],
-    labels: &'a Labels,
+    target: &'a Target,
     pub grouping: Grouping,
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(settings: &'a FoldSettings, rows: &'a [Row], labels: &'a Labels) -> Self {
-        Self { settings, rows, labels, grouping: Grouping::of(rows, labels) }
+    pub fn new(settings: &'a FoldSettings, rows: &'a [Row], target: &'a Target) -> Self {
+        Self { settings, rows, target, grouping: Grouping::of(rows, target) }
     }
 
     /// The problem of learning from all training rows.
@@ -79,12 +79,12 @@ impl<'a> Planner<'a> {
     /// A divider for each seed.
     fn outer_dividers(&self, all: &[usize], units: &Units, purpose: &str) -> Vec<Divider<'a>> {
         let seeds = self.settings.seeds.iter();
-        seeds.map(|seed| Divider::new(all, units, self.labels, stream(&(purpose, seed)))).collect()
+        seeds.map(|seed| Divider::new(all, units, self.target, stream(&(purpose, seed)))).collect()
     }
 
     /// The names of the participants' folds, and each seed's folds. The first seed settles their number.
     fn outer_unit_folds(&self, all: &[usize]) -> Result<(Vec<String>, Vec<Folds>)> {
-        if self.settings.column.is_some() {
+        if self.settings.column.is_some() || self.rows[0].fold.is_some() {
             let (names, folds) = self.by_column()?;
             return Ok((names, vec![folds; self.settings.seeds.len()]));
         }
@@ -110,7 +110,7 @@ impl<'a> Planner<'a> {
     /// never can be in all.
     fn rarest(&self, rows: &[usize], units: &Units) -> usize {
         units
-            .holders(rows, self.labels)
+            .holders(rows, self.target)
             .into_iter()
             .filter(|&count| count > 1)
             .min()
@@ -127,7 +127,7 @@ impl<'a> Planner<'a> {
         let divider = Divider::new(
             &train,
             &self.grouping.units,
-            self.labels,
+            self.target,
             stream(&("inner folds", identity)),
         );
         let by_stimulus = self.inner_stimulus_folds(identity, &train);
@@ -149,17 +149,17 @@ impl<'a> Planner<'a> {
             .into_iter()
             .map(|(fit, held)| Split { fit: positions(fit), held: positions(held) })
             .collect();
-        let labels = train.iter().map(|&row| self.labels.of_row[row]).collect();
-        Ok(Problem { identity, classes: self.labels.classes.len(), train, labels, splits, test })
+        let labels = train.iter().map(|&row| self.target.of_rows()[row]).collect();
+        Ok(Problem { identity, classes: self.target.classes().len(), train, labels, splits, test })
     }
 
     /// `None` unless stimuli are crossed, and each class still has two to learn from.
     fn inner_stimulus_folds(&self, identity: (u64, u64), train: &[usize]) -> Option<Folds> {
         let stimuli = self.grouping.crossed.as_ref()?;
         let rarest =
-            stimuli.holders(train, self.labels).into_iter().min().filter(|&count| count > 1)?;
+            stimuli.holders(train, self.target).into_iter().min().filter(|&count| count > 1)?;
         let divider =
-            Divider::new(train, stimuli, self.labels, stream(&("inner stimuli", identity)));
+            Divider::new(train, stimuli, self.target, stream(&("inner stimuli", identity)));
         Some(divider.divide(divider.fitting_count(MOST_CROSSED_INNER.min(rarest), 1)))
     }
 

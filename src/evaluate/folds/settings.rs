@@ -4,7 +4,6 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::planner::MOST_OUTER;
 use crate::error::require;
 use crate::{Result, lenient};
 
@@ -33,13 +32,8 @@ impl Default for FoldSettings {
 }
 
 impl FoldSettings {
-    /// The uncertainty paper's default: ten outer folds, or one for each of fewer participants.
-    pub fn for_survey(&self, participants: usize) -> Self {
-        Self { outer: self.outer.or(Some(participants.clamp(2, MOST_OUTER))), ..self.clone() }
-    }
-
     /// Checks all that can be checked without the data.
-    pub fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         require(
             self.outer.is_none() || self.column.is_none(),
             "column",

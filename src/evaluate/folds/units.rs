@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::dataset::{Labels, Row};
+use crate::dataset::{Row, Target};
 
 /// A label belongs to the stimulus if the stimulus explains this share of its variance.
 const MOSTLY: f64 = 0.5;
@@ -30,12 +30,12 @@ pub struct Grouping {
 
 impl Grouping {
     /// Finds from the data what has to be held out.
-    pub fn of(rows: &[Row], labels: &Labels) -> Self {
+    pub fn of(rows: &[Row], target: &Target) -> Self {
         let participants = Units::named("participants", rows.iter().map(|row| &row.participant));
         let copies = rows.iter().enumerate().filter_map(|(at, row)| Some((at, row.copy_of?)));
         let units = participants.unwrap_or_else(|| Units::trials(rows.len())).joined(copies);
         let stimuli = Units::named("stimuli", rows.iter().map(|row| &row.stimulus))
-            .filter(|stimuli| stimuli.bear(labels));
+            .filter(|stimuli| stimuli.bear(target));
         let Some(shown) = &stimuli else { return Self { units, crossed: None, stimuli } };
 
         let groups = shown.groups(0..rows.len());
@@ -101,16 +101,16 @@ impl Units {
     }
 
     /// For each class among some rows, the number of units that have it.
-    pub fn holders(&self, rows: &[usize], labels: &Labels) -> Vec<usize> {
-        let holdings = rows.iter().map(|&row| (labels.of_row[row], self.of_row[row])).unique();
+    pub fn holders(&self, rows: &[usize], target: &Target) -> Vec<usize> {
+        let holdings = rows.iter().map(|&row| (target.of_rows()[row], self.of_row[row])).unique();
         holdings.counts_by(|(class, _)| class).into_values().collect()
     }
 
     /// Whether the label belongs to these units, and each class has a second one to learn from.
-    fn bear(&self, labels: &Labels) -> bool {
+    fn bear(&self, target: &Target) -> bool {
         let all = (0..self.of_row.len()).collect_vec();
         let squares = |rows: &Vec<usize>| {
-            let counts = rows.iter().map(|&row| labels.of_row[row]).counts();
+            let counts = rows.iter().map(|&row| target.of_rows()[row]).counts();
             let alike: usize = counts.values().map(|count| count * count).sum();
             rows.len() as f64 - alike as f64 / rows.len() as f64
         };
@@ -119,6 +119,6 @@ impl Units {
             groups.iter().map(squares).sum::<f64>() / (all.len() - groups.len()).max(1) as f64;
         let overall = squares(&all) / (all.len() - 1) as f64;
         within <= (1.0 - MOSTLY) * overall
-            && self.holders(&all, labels).iter().all(|&units| units > 1)
+            && self.holders(&all, target).iter().all(|&units| units > 1)
     }
 }

@@ -3,6 +3,8 @@
 use ndarray::{Array2, ArrayView1, Axis, s};
 use serde::{Deserialize, Serialize};
 
+use crate::Result;
+use crate::curve::Frame;
 use crate::learn::Probabilities;
 use crate::numeric::stats::median;
 
@@ -17,9 +19,26 @@ pub struct Inputs {
     pub covariates: Array2<f64>,
 }
 
+/// Which of a trial's own numbers a super-learner takes as covariates.
+#[derive(Debug, Clone)]
+pub struct ScalarInputs {
+    /// The measures.
+    pub measures: Vec<String>,
+    /// Whether the dataset's covariates join them.
+    pub takes_covariates: bool,
+}
+
+impl ScalarInputs {
+    /// Their values in some trials.
+    pub fn of(&self, measures: &Frame, covariates: &Frame) -> Result<Frame> {
+        let own = measures.select(&self.measures)?;
+        Ok(if self.takes_covariates { own.beside(covariates) } else { own })
+    }
+}
+
 /// The training rows' median of each covariate, which stands in for a missing value.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Medians(Vec<f64>);
+#[derive(Debug, Clone)]
+pub struct Medians(pub Vec<f64>);
 
 impl Medians {
     pub fn of(training: &Inputs) -> Self {

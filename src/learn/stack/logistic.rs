@@ -20,13 +20,13 @@ const GRADIENT_TOLERANCE: f64 = 1e-8;
 const RESOLUTION: f64 = 1.0 / 16384.0;
 
 /// A fitted logistic regression.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Logistic {
     /// Each feature's mean and standard deviation in the training rows; `None` if it was dropped.
-    scales: Vec<Option<(f64, f64)>>,
+    pub scales: Vec<Option<(f64, f64)>>,
     /// For each class, the intercept and each standardised feature's coefficient.
     /// Of two classes, the first has only zeros.
-    coefficients: Vec<(f64, Vec<f64>)>,
+    pub coefficients: Vec<(f64, Vec<f64>)>,
 }
 
 impl Logistic {

@@ -1,9 +1,9 @@
 //! Super-learners, which combine the weak learners' probabilities.
 
-mod inputs;
+pub(crate) mod inputs;
 mod linear;
 mod logistic;
-mod recalibrate;
+pub(crate) mod recalibrate;
 
 use itertools::{Itertools, iproduct};
 use ndarray::{Array2, ArrayView2, Axis};
@@ -16,8 +16,8 @@ use crate::Result;
 use crate::cancel::checkpoint;
 use crate::numeric::random::{Stream, stream};
 use crate::numeric::stats::{first_best, mean};
-pub use inputs::Inputs;
 use inputs::Medians;
+pub use inputs::{Inputs, ScalarInputs};
 pub use logistic::Logistic;
 use recalibrate::Recalibration;
 
@@ -30,7 +30,6 @@ pub enum SuperLearner {
         /// How far the weights are drawn towards equal ones, from 0 to 1.
         shrinkage: Vec<f64>,
         /// Whether the weighted mean is calibrated in turn.
-        #[serde(default)]
         calibrate: bool,
     },
     /// Logistic regression with a light penalty.
@@ -202,19 +201,19 @@ impl TunedStack {
 }
 
 /// A fitted super-learner.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Stack {
     /// The classes that the training rows had. The others get the probability 0.
-    present: Vec<usize>,
-    medians: Medians,
-    rule: Combiner,
+    pub present: Vec<usize>,
+    pub medians: Medians,
+    pub combiner: Combiner,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-enum Combiner {
+#[derive(Debug, Clone)]
+pub enum Combiner {
     Shares(Vec<f64>),
     Weights(Vec<f64>),
-    Sharpened(Vec<f64>, Recalibration),
+    Recalibrated(Vec<f64>, Recalibration),
     Logistic(Logistic),
     Forest(Forest),
     Boosted(Boosted),
@@ -225,9 +224,9 @@ impl Stack {
     pub fn predict(&self, inputs: &Inputs) -> Probabilities {
         checkpoint();
         let features = || inputs.design(&self.medians);
-        let among_present = match &self.rule {
+        let among_present = match &self.combiner {
             Combiner::Weights(weights) => return linear::combine(inputs, weights),
-            Combiner::Sharpened(weights, recalibration) => {
+            Combiner::Recalibrated(weights, recalibration) => {
                 return recalibration.apply(linear::combine(inputs, weights));
             }
             Combiner::Shares(shares) => {
@@ -244,13 +243,13 @@ impl Stack {
 
     /// The regression, if this is one.
     pub fn logistic(&self) -> Option<&Logistic> {
-        if let Combiner::Logistic(model) = &self.rule { Some(model) } else { None }
+        if let Combiner::Logistic(model) = &self.combiner { Some(model) } else { None }
     }
 
     /// The members' weights, if this is a linear ensemble.
     pub fn weights(&self) -> Option<&[f64]> {
-        match &self.rule {
-            Combiner::Weights(weights) | Combiner::Sharpened(weights, _) => Some(weights),
+        match &self.combiner {
+            Combiner::Weights(weights) | Combiner::Recalibrated(weights, _) => Some(weights),
             _ => None,
         }
     }
@@ -288,7 +287,7 @@ impl TrainingRows {
         let inputs = &self.inputs;
         let ranks = &self.ranks;
         let classes = self.present.len();
-        let rule = match method {
+        let combiner = match method {
             GridPoint::Plain if inputs.members.len() == 1 => Combiner::Weights(vec![1.0]),
             GridPoint::Linear { shrinkage, calibrate: false } => {
                 Combiner::Weights(linear::fit(inputs, &self.labels, shrinkage)?)
@@ -297,7 +296,7 @@ impl TrainingRows {
                 let weights = linear::fit(inputs, &self.labels, shrinkage)?;
                 let recalibration =
                     Recalibration::fit(&linear::combine(inputs, &weights), &self.labels);
-                Combiner::Sharpened(weights, recalibration)
+                Combiner::Recalibrated(weights, recalibration)
             }
             GridPoint::Logistic { max_correlation } if classes > 1 => {
                 Combiner::Logistic(Logistic::fit(
@@ -327,7 +326,7 @@ impl TrainingRows {
                 class_shares(&self.labels, inputs.classes, 1).into_iter().collect(),
             ),
         };
-        Ok(Stack { present: self.present.clone(), medians: self.medians.clone(), rule })
+        Ok(Stack { present: self.present.clone(), medians: self.medians.clone(), combiner })
     }
 
     /// What fits with each of these numbers of trees would predict. Fewer trees are the first of

@@ -11,17 +11,17 @@ use crate::learn::{Calibration, Probabilities, class_shares};
 const PRIOR_PRECISION: f64 = 4.0;
 
 /// Raises each probability's ratio to its class's share to a fitted power.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Recalibration {
-    ratios: LogRatios,
-    calibration: Calibration,
+    pub ratios: LogRatios,
+    pub calibration: Calibration,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-struct LogRatios {
-    shares: Vec<f64>,
+#[derive(Debug, Clone)]
+pub struct LogRatios {
+    pub shares: Vec<f64>,
     /// No probability counts as much below this, so that one confident miss decides nothing.
-    floor: f64,
+    pub floor: f64,
 }
 
 impl LogRatios {

@@ -27,27 +27,27 @@ pub struct BoostingSettings {
     pub shrinkage: f64,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Boosted {
     /// The first score of each class. Of two classes, the first stays at 0 and has none.
-    priors: Vec<f32>,
+    pub priors: Vec<f32>,
     /// For each round, a tree for each score.
-    rounds: Vec<Vec<Tree>>,
+    pub rounds: Vec<Vec<Tree>>,
 }
 
 /// All rows start in leaf 0. The nth split moves some rows of one leaf to the new leaf n.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default)]
 pub struct Tree {
-    splits: Vec<Branch>,
-    values: Vec<f32>,
+    pub splits: Vec<Branch>,
+    pub values: Vec<f32>,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-struct Branch {
-    leaf: i32,
-    feature: u32,
+#[derive(Debug, Clone, Copy)]
+pub struct Branch {
+    pub leaf: i32,
+    pub feature: u32,
     /// The rows above this move.
-    threshold: f32,
+    pub threshold: f32,
 }
 
 impl Branch {

@@ -19,28 +19,28 @@ pub struct ForestSettings {
     pub features: usize,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Forest {
-    classes: usize,
-    trees: Vec<Tree>,
+    pub classes: usize,
+    pub trees: Vec<Tree>,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default)]
 pub struct Tree {
-    nodes: Vec<Node>,
+    pub nodes: Vec<Node>,
     /// For each leaf, a run of classes with their shares. Most runs are one class long.
-    shares: Vec<(u32, f32)>,
+    pub shares: Vec<(u32, f32)>,
 }
 
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-struct Node {
-    feature: u32,
-    threshold: f32,
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Node {
+    pub feature: u32,
+    pub threshold: f32,
     /// The left child, which the right one follows. A leaf leads to itself.
-    left: u32,
+    pub left: u32,
     /// A leaf's run in `shares`; empty in other nodes.
-    first_share: u32,
-    shares: u32,
+    pub first_share: u32,
+    pub shares: u32,
 }
 
 /// The tally for each row and class, and room to find the rows' leaves in.

@@ -4,8 +4,8 @@
 //! classes, samples features at each split, and repeats itself from a seed.
 
 mod bins;
-mod boosting;
-mod forest;
+pub(crate) mod boosting;
+pub(crate) mod forest;
 mod gini;
 mod histogram;
 

@@ -12,14 +12,14 @@ use crate::learn::{Probabilities, Problem};
 use crate::metric::Matrix;
 
 /// A weak learner that has learnt from all training rows.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct FittedLearner {
-    method: Estimator,
-    reading: Link,
+    pub estimator: Estimator,
+    pub link: Link,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-enum Estimator {
+#[derive(Debug, Clone)]
+pub enum Estimator {
     Fknn(usize),
     Kncd(f64, KncdKernel),
     Ridge(Expansion),
@@ -36,7 +36,7 @@ impl FittedLearner {
         matrix: impl FnOnce() -> Result<Matrix>,
         features: impl FnOnce() -> Result<Array2<f64>>,
     ) -> Result<Self> {
-        let method = match (learner, tuned.curve[tuned.chosen].0) {
+        let estimator = match (learner, tuned.curve[tuned.chosen].0) {
             (WeakLearner::Fknn { .. }, Setting::Neighbours(k)) => Estimator::Fknn(k),
             (&WeakLearner::Kncd { window, .. }, Setting::Bandwidth(bandwidth)) => {
                 Estimator::Kncd(bandwidth, window)
@@ -55,12 +55,12 @@ impl FittedLearner {
             }
             _ => unreachable!("a learner tunes its own kind of setting"),
         };
-        Ok(Self { method, reading: tuned.reading.clone() })
+        Ok(Self { estimator, link: tuned.link.clone() })
     }
 
     /// Whether it reads features, and so the covariates among them.
     pub fn reads_features(&self) -> bool {
-        matches!(self.method, Estimator::Boosting(_))
+        matches!(self.estimator, Estimator::Boosting(_))
     }
 
     /// The probabilities of new rows, from their distances to the training rows or from their features.
@@ -82,11 +82,11 @@ impl FittedLearner {
             let mut all = Array2::zeros((distances.nrows(), classes));
             for (distances, probabilities) in distances.rows().into_iter().zip(all.rows_mut()) {
                 let probabilities = probabilities.into_slice().expect("rows are contiguous");
-                self.reading.apply(votes(&distances.to_vec()).into_iter(), probabilities);
+                self.link.apply(votes(&distances.to_vec()).into_iter(), probabilities);
             }
             all
         };
-        Ok(match &self.method {
+        Ok(match &self.estimator {
             &Estimator::Fknn(k) => read(&|row| count(&mut fknn::Voter::new(&[k]), row)),
             &Estimator::Kncd(bandwidth, window) => {
                 read(&|row| count(&mut kncd::Voter::new(&[bandwidth], window), row))

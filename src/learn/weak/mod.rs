@@ -1,11 +1,11 @@
 //! Learners on one semi-metric.
 
 mod boosting;
-mod fitted;
+pub(crate) mod fitted;
 mod fknn;
 mod kncd;
-mod ridge;
-mod votes;
+pub(crate) mod ridge;
+pub(crate) mod votes;
 
 use itertools::Itertools;
 use ndarray::Array2;
@@ -89,7 +89,7 @@ pub struct Tuned {
     pub inner: Probabilities,
     /// There, the probabilities of the test rows, learnt from all training rows.
     pub test: Probabilities,
-    reading: Link,
+    link: Link,
 }
 
 impl Tuned {
@@ -222,7 +222,7 @@ impl WeakLearner {
         (index, problem): (usize, &Problem),
         objective: Objective,
     ) -> Tuned {
-        let reading = |value: usize| match self {
+        let link = |value: usize| match self {
             Self::Ridge { .. } => {
                 let scores =
                     problem.train.iter().flat_map(|&row| votes.of(index, row, value)).collect_vec();
@@ -230,22 +230,20 @@ impl WeakLearner {
             }
             _ => Link::Shares,
         };
-        let mut links = (0..grid.len()).map(reading).collect_vec();
+        let mut links = (0..grid.len()).map(link).collect_vec();
         let mut scores = votes.inner_scores((index, problem), &links, objective);
         // Shares that were taken from all training rows must not pass for a learner that beats them.
-        for (score, _) in
-            scores.iter_mut().zip(&links).filter(|(_, reading)| !reading.is_informative())
-        {
+        for (score, _) in scores.iter_mut().zip(&links).filter(|(_, link)| !link.is_informative()) {
             *score = problem.inner_score_of_shares(objective);
         }
         // Of equally good points, the last is the smoothest.
         let chosen =
             grid.len() - 1 - first_best(scores.iter().rev().copied()).expect("a grid has points");
-        let reading = links.swap_remove(chosen);
+        let link = links.swap_remove(chosen);
         let probabilities = |rows: &[usize]| {
             let mut all = Array2::zeros((rows.len(), problem.classes));
             for (&row, own) in rows.iter().zip(all.rows_mut()) {
-                reading.apply(
+                link.apply(
                     votes.of(index, row, chosen),
                     own.into_slice().expect("rows are contiguous"),
                 );
@@ -254,7 +252,7 @@ impl WeakLearner {
         };
         let inner = probabilities(&problem.train);
         let test = probabilities(&problem.test);
-        Tuned { curve: grid.iter().copied().zip(scores).collect(), chosen, inner, test, reading }
+        Tuned { curve: grid.iter().copied().zip(scores).collect(), chosen, inner, test, link }
     }
 }
 

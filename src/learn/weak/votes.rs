@@ -137,9 +137,8 @@ impl Votes {
             let mut sums = vec![0.0; self.grid];
             let mut probabilities = vec![0.0; self.classes];
             for &position in &split.held {
-                for (value, (sum, reading)) in sums.iter_mut().zip(links).enumerate() {
-                    reading
-                        .apply(self.of(index, problem.train[position], value), &mut probabilities);
+                for (value, (sum, link)) in sums.iter_mut().zip(links).enumerate() {
+                    link.apply(self.of(index, problem.train[position], value), &mut probabilities);
                     *sum += objective.merit(&probabilities, problem.labels[position]);
                 }
             }

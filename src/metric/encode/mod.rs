@@ -1,8 +1,8 @@
 //! What a semi-metric makes of each curve before it compares them.
 
-mod areas;
-mod patterns;
-mod projection;
+pub(crate) mod areas;
+pub(crate) mod patterns;
+pub(crate) mod projection;
 mod quantiles;
 mod standardise;
 
@@ -10,6 +10,7 @@ use ndarray::{Array1, Array2, Array3, ArrayView1, ArrayView2, ArrayView3, Axis, 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::points::{Points, each};
 use crate::cancel::checkpoint;
 use crate::curve::{Frame, Observations};
 use crate::numeric::stats::{extremes, mean, median};
@@ -22,9 +23,6 @@ pub use standardise::Standardiser;
 
 /// The count that stands in for an area that a curve never enters, which has no logarithm.
 const UNVISITED: f64 = 0.5;
-
-/// Trials by points by coordinates.
-pub type Points<'a> = CowArray<'a, f64, Ix3>;
 
 /// The labelled rows that a semi-metric may be fitted on.
 #[derive(Debug, Clone, Copy)]
@@ -219,27 +217,6 @@ impl Encoder {
             }
         })
     }
-}
-
-/// Encodes each curve by itself, on all cores.
-pub fn each<'a>(
-    curves: Points<'a>,
-    encode: impl Fn(ArrayView2<f64>) -> Array2<f64> + Sync,
-) -> Points<'a> {
-    let encode = |row: usize| encode(curves.index_axis(Axis(0), row));
-    let first = encode(0);
-    let mut all = Array3::zeros((curves.dim().0, first.nrows(), first.ncols()));
-    let rows =
-        all.as_slice_mut().expect("the layout is standard").par_chunks_mut(first.len()).enumerate();
-    rows.for_each(|(row, values)| {
-        checkpoint();
-        let own = (row > 0).then(|| encode(row));
-        values
-            .iter_mut()
-            .zip(own.as_ref().unwrap_or(&first))
-            .for_each(|(value, &own)| *value = own);
-    });
-    all.into()
 }
 
 fn log_ratios(curve: ArrayView2<f64>, partition: &Partition) -> Vec<f64> {

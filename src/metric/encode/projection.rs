@@ -12,9 +12,9 @@ use crate::numeric::stats::{add_scaled, dot};
 const MOST_ITERATIONS: usize = 500;
 
 pub struct Projection {
-    mean: Vec<f64>,
+    pub mean: Vec<f64>,
     /// Each component's unit direction, and its loading, which is taken off before the next.
-    components: Vec<(Vec<f64>, Vec<f64>)>,
+    pub components: Vec<(Vec<f64>, Vec<f64>)>,
 }
 
 impl Projection {

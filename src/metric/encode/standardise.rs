@@ -9,7 +9,7 @@ use crate::numeric::stats::{mean, median};
 
 /// Brings features of any unit to one scale, on which an outlier counts for little more than any
 /// other large value.
-pub struct Standardiser(Vec<(f64, f64)>);
+pub struct Standardiser(pub Vec<(f64, f64)>);
 
 impl Standardiser {
     /// The bound that values approach, in mean distances from the median.

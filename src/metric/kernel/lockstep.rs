@@ -40,7 +40,7 @@ fn tile<S: Simd, const TERM: u8>(simd: S, queries: &Block, targets: &Block) -> T
             simd,
             own,
             others,
-            &mut sums[..queries.sequences.len().next_multiple_of(TOGETHER)],
+            &mut sums[..queries.lengths.len().next_multiple_of(TOGETHER)],
         );
     }
     for sum in &mut sums {
@@ -90,14 +90,14 @@ pub fn add_terms<S: Simd, const TERM: u8>(
 #[inline(always)]
 fn any_power<S: Simd>(simd: S, queries: &Block, targets: &Block, power: f32) -> Tile {
     let mut tile = Tile::default();
-    for (distances, query) in tile.iter_mut().zip(&queries.sequences) {
+    for (lane, distances) in tile[..queries.lengths.len()].iter_mut().enumerate() {
         let mut largest = Floats::splat(simd, 0.0);
         let mut sum = Floats::splat(simd, 0.0);
-        for (&own, others) in query.iter().zip(&targets.lanes) {
+        for (own, others) in queries.sequence(lane).zip(&targets.lanes) {
             largest = largest.max((others.load(simd) - own).abs());
         }
         let divisor = largest.max(f32::MIN_POSITIVE);
-        for (&own, others) in query.iter().zip(&targets.lanes) {
+        for (own, others) in queries.sequence(lane).zip(&targets.lanes) {
             sum += exp2(log2((others.load(simd) - own).abs() / divisor) * power);
         }
         *distances = (largest * exp2(log2(sum) / power)).into();

@@ -134,6 +134,7 @@ impl Kernel {
             Self::Frechet => dispatch!(level, _ => frechet::prepare(&block)),
             Self::Twe { .. } => edit::step_lengths(&block),
             Self::Levenshtein => levenshtein::places(&block),
+            Self::Minkowski(_) | Self::Hamming => return Block { sequences: Vec::new(), ..block },
             _ => return block,
         };
         Block { prepared, ..block }

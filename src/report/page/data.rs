@@ -3,16 +3,29 @@
 use itertools::Itertools;
 use ndarray::Array2;
 
-use super::Subject;
 use super::chart::{Axis, Figure, Mark, Panel, Point, colour};
+use crate::dataset::Dataset;
+use crate::evaluate::Study;
 use crate::numeric::stats::{mean, median, quantile};
 
-/// The classes that get a panel, and the paths that are drawn in all.
-const MOST_CLASSES: usize = 16;
+/// The groups that get a panel, and the paths that are drawn in all.
+const MOST_GROUPS: usize = 16;
 const MOST_PATHS: usize = 160;
 const CELLS: usize = 26;
 
-impl Subject<'_> {
+/// A dataset's curves in any groups, such as classes, conditions or types.
+pub struct GroupedCurves<'a> {
+    pub dataset: &'a Dataset,
+    pub group_names: &'a [String],
+    /// Each row's group, as a position among the names.
+    pub group_of_row: &'a [usize],
+}
+
+impl<'a> GroupedCurves<'a> {
+    pub fn by_class(Study { dataset, target, .. }: &'a Study) -> Self {
+        Self { dataset, group_names: target.classes(), group_of_row: target.of_rows() }
+    }
+
     fn is_plane(&self) -> bool {
         self.dataset.observations.channels.len() == 2
     }
@@ -36,15 +49,11 @@ impl Subject<'_> {
         step as f64 / (self.dataset.observations.steps() - 1) as f64
     }
 
-    /// Each shown class with its rows.
-    fn classes(&self) -> impl Iterator<Item = (usize, &String, Vec<usize>)> {
-        let rows = |class| self.labels.of_row.iter().positions(|&own| own == class).collect();
-        self.labels
-            .classes
-            .iter()
-            .enumerate()
-            .take(MOST_CLASSES)
-            .map(move |(class, name)| (class, name, rows(class)))
+    /// Each shown group's position, name and rows.
+    fn groups(&self) -> impl Iterator<Item = (usize, &String, Vec<usize>)> {
+        let rows = |group| self.group_of_row.iter().positions(|&own| own == group).collect();
+        let shown = self.group_names.iter().enumerate().take(MOST_GROUPS);
+        shown.map(move |(group, name)| (group, name, rows(group)))
     }
 
     /// What all but a few stray points lie within.
@@ -74,8 +83,8 @@ impl Subject<'_> {
 
     pub(super) fn paths(&self) -> Figure {
         let extent = self.extent();
-        let each = (MOST_PATHS / self.classes().count()).min(60);
-        let panel = |(class, name, rows): (usize, &String, Vec<usize>)| {
+        let each = (MOST_PATHS / self.groups().count()).min(60);
+        let panel = |(group, name, rows): (usize, &String, Vec<usize>)| {
             let all = rows.iter().map(|&row| self.path(row)).collect_vec();
             let middle = (0..all[0].len())
                 .map(|step| {
@@ -85,7 +94,7 @@ impl Subject<'_> {
             let some = all
                 .iter()
                 .step_by(all.len().div_ceil(each))
-                .map(|path| Mark::Trace(path.clone(), class % 6));
+                .map(|path| Mark::Trace(path.clone(), group % 6));
             self.panel(
                 format!("{name} ({})", rows.len()),
                 extent,
@@ -96,7 +105,7 @@ impl Subject<'_> {
             "paths",
             "Paths by class",
             format!("Up to {each} prepared curves of each class, and in black the mean of all."),
-            self.classes().map(panel).collect(),
+            self.groups().map(panel).collect(),
         )
     }
 
@@ -119,8 +128,8 @@ impl Subject<'_> {
             shares
         };
         let maps = self
-            .classes()
-            .map(|(class, name, rows)| (name.clone(), density(&rows), [class % 6; 2]))
+            .groups()
+            .map(|(group, name, rows)| (name.clone(), density(&rows), [group % 6; 2]))
             .collect_vec();
         let difference = match &maps[..] {
             [(a, first, _), (b, second, _)] => {
@@ -174,20 +183,20 @@ impl Subject<'_> {
                 .sqrt()
         };
         let panel = |(title, typical): (&str, Typical)| {
-            let profile = |(class, _, rows): (usize, _, Vec<usize>)| {
+            let profile = |(group, _, rows): (usize, _, Vec<usize>)| {
                 let point = |step| {
                     [
                         self.share(step),
                         typical(rows.iter().map(|&row| speed(row, step)).collect()).unwrap_or(0.0),
                     ]
                 };
-                Mark::Line(self.shown_steps().map(point).collect(), class)
+                Mark::Line(self.shown_steps().map(point).collect(), group)
             };
             Panel {
                 title: title.to_owned(),
                 x: Axis::over("share of the time", [0.0, 1.0]),
                 y: Axis::named("speed"),
-                marks: self.classes().map(profile).collect(),
+                marks: self.groups().map(profile).collect(),
             }
         };
         let panels = vec![panel(("Mean", mean)), panel(("Median", median))];
@@ -197,7 +206,7 @@ impl Subject<'_> {
             "Speed over all channels, in the data's units per unit of time (for a pointer, per millisecond).",
             panels,
         );
-        Some(figure.with_legend(self.classes().map(|(_, name, _)| name)))
+        Some(figure.with_legend(self.groups().map(|(_, name, _)| name)))
     }
 }
 

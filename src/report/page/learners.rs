@@ -166,7 +166,7 @@ impl Subject<'_> {
 
     pub(super) fn importance(&self) -> Option<Figure> {
         let all = &self.findings.outcome.insight.importance;
-        let classes = &self.labels.classes;
+        let classes = self.study.target.classes();
         let shows_classes = classes.len() <= 5;
         let panel = |(input, title): (Input, &str)| {
             let top = all

@@ -4,30 +4,28 @@ mod chart;
 mod data;
 mod learners;
 mod performance;
-mod survey;
+pub mod survey;
 
 use itertools::Itertools;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::{Findings, Table, caveats, insight, summary};
-use crate::dataset::{Dataset, Labels};
-use crate::evaluate::{Design, MAJORITY, Protocol, SELECTED, Score, Uncertainty};
+use crate::evaluate::{MAJORITY, Protocol, SELECTED, Score, Study};
 use chart::Figure;
+use data::GroupedCurves;
 
-/// One dataset and all that was found on it.
+/// One study and all that was found in it.
 pub struct Subject<'a> {
-    /// The data.
-    pub dataset: &'a Dataset,
-    /// Its classes.
-    pub labels: &'a Labels,
-    /// Its folds.
-    pub design: &'a Design,
-    /// The results.
+    pub study: &'a Study,
     pub findings: &'a Findings,
-    /// What the uncertainty model makes of it, if it is a survey.
-    pub uncertainty: Option<&'a Uncertainty>,
     /// What was mended or left out, a line for each kind.
     pub changes: Vec<String>,
+}
+
+/// Figures that one kind of data adds to its chapter, under their heading.
+pub struct Section {
+    heading: &'static str,
+    figures: Vec<Option<Figure>>,
 }
 
 /// One dataset's part of the page.
@@ -39,7 +37,8 @@ pub struct Chapter {
 
 impl Subject<'_> {
     /// Draws and words everything.
-    pub fn chapter(&self) -> Chapter {
+    pub fn chapter(&self, section: Option<Section>) -> Chapter {
+        let curves = GroupedCurves::by_class(self.study);
         let findings = self.findings;
         let mut figures = Vec::new();
         let mut show = |all: Vec<Option<Figure>>| {
@@ -52,13 +51,14 @@ impl Subject<'_> {
             }
         };
         let counts = self
-            .labels
-            .classes
+            .study
+            .target
+            .classes()
             .iter()
-            .zip(self.labels.counts())
+            .zip(self.study.target.counts())
             .map(|(class, count)| format!("{class} ({count})"))
             .join(", ");
-        let participants = Some(self.dataset.participants())
+        let participants = Some(self.study.dataset.participants())
             .filter(|&count| count > 0)
             .map(|count| format!(" of {count} participants"));
         let markup = html! {
@@ -67,14 +67,14 @@ impl Subject<'_> {
             @for caveat in caveats([findings]) { p.caveat { (caveat) } }
             (table(&summary::without_caveats(findings)))
             (show(vec![self.intervals()]))
-            @if let Some((data, model)) = self.dataset.survey.as_ref().zip(self.uncertainty) {
-                h3 { "Uncertainty" }
-                (show(vec![Some(survey::shares(&data.survey, model)), Some(survey::features(&data.survey, model)), self.extreme_paths()]))
+            @if let Some(Section { heading, figures }) = section {
+                h3 { (heading) }
+                (show(figures))
             }
             h3 { "The data" }
-            p { (self.dataset.rows.len()) " trials" (participants.unwrap_or_default()) ", and " (self.dataset.exclusions.len()) " excluded. Classes: " (counts) "." }
+            p { (self.study.dataset.rows.len()) " trials" (participants.unwrap_or_default()) ", and " (self.study.dataset.exclusions.len()) " excluded. Classes: " (counts) "." }
             @if !self.changes.is_empty() { ul { @for change in self.changes.iter().take(30) { li { (change) } } } }
-            (show(vec![Some(self.paths()), Some(self.heat_maps()), self.speeds()]))
+            (show(vec![Some(curves.paths()), Some(curves.heat_maps()), curves.speeds()]))
             @if !findings.experiment.weak.is_empty() {
                 h3 { "The learners" }
                 (show(vec![self.weak_learners(), self.tuning(), self.forward_selection()]))

@@ -12,7 +12,8 @@ impl Subject<'_> {
     /// The selected model's predictions in every fold of every seed.
     fn folds(&self) -> Vec<Fold> {
         let model = self.findings.outcome.model(SELECTED).expect("it is always there");
-        let repeats = Scorer::new(self.design, self.labels).repeats(SELECTED, &model.probabilities);
+        let repeats = Scorer::new(&self.study.design, &self.study.target)
+            .repeats(SELECTED, &model.probabilities);
         repeats.into_iter().flatten().collect()
     }
 
@@ -92,12 +93,13 @@ impl Subject<'_> {
             ),
         ];
         let caption = "The selected model on the held-out trials. The ROC is the mean of the folds' own. Calibration shows each tenth of the scale that holds five predictions or more.";
-        Figure::new("roc-calibration", "ROC and calibration", caption, panels)
-            .with_legend(by_class.iter().map(|rankings| &self.labels.classes[rankings[0].class]))
+        Figure::new("roc-calibration", "ROC and calibration", caption, panels).with_legend(
+            by_class.iter().map(|rankings| &self.study.target.classes()[rankings[0].class]),
+        )
     }
 
     pub(super) fn confusion(&self) -> Option<Figure> {
-        let classes = &self.labels.classes;
+        let classes = self.study.target.classes();
         let mut counts = Array2::<f64>::zeros((classes.len(), classes.len()));
         for case in self.folds().iter().flat_map(|fold| &fold.cases) {
             counts[[case.truth, case.predicted]] += 1.0;

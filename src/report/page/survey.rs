@@ -2,16 +2,28 @@
 
 use itertools::Itertools;
 
-use super::Subject;
+use super::Section;
 use super::chart::{Axis, Figure, Mark, Panel, colour};
-use crate::evaluate::{Share, UNCERTAINTY, Uncertainty};
+use super::data::GroupedCurves;
+use crate::evaluate::{Outcome, Study};
 use crate::numeric::stats::quantile;
 use crate::survey::{ITEM_FEATURES, Survey};
+use crate::survey::{Share, UNCERTAINTY, Uncertainty};
 
 const MOST_LISTED: usize = 30;
 const BINS: usize = 16;
 
-pub fn shares(survey: &Survey, model: &Uncertainty) -> Figure {
+/// What the uncertainty model makes of a survey.
+pub fn section(survey: &Survey, model: &Uncertainty, study: &Study, outcome: &Outcome) -> Section {
+    let figures = vec![
+        Some(shares(survey, model)),
+        Some(features(survey, model)),
+        extreme_paths(study, outcome),
+    ];
+    Section { heading: "Uncertainty", figures }
+}
+
+fn shares(survey: &Survey, model: &Uncertainty) -> Figure {
     let panel = |title: &str, names: &[String], shares: &[Share]| {
         let known = names
             .iter()
@@ -48,7 +60,7 @@ pub fn shares(survey: &Survey, model: &Uncertainty) -> Figure {
         .with_legend(["flagged by the model", "corrected for its errors"])
 }
 
-pub fn features(survey: &Survey, model: &Uncertainty) -> Figure {
+fn features(survey: &Survey, model: &Uncertainty) -> Figure {
     let panel = |(feature, name): (usize, &&str)| {
         let scored = survey
             .item_features
@@ -98,38 +110,33 @@ pub fn features(survey: &Survey, model: &Uncertainty) -> Figure {
     .with_legend(["certain", "uncertain"])
 }
 
-impl Subject<'_> {
-    pub(super) fn extreme_paths(&self) -> Option<Figure> {
-        let held_out = self
-            .design
-            .repeats()
-            .next()?
-            .iter()
-            .zip(&self.findings.outcome.model(UNCERTAINTY)?.probabilities);
-        let all = held_out.flat_map(|(problem, probabilities)| {
-            problem.test.iter().copied().zip(probabilities.column(1).to_vec())
-        });
-        let ranked = all.sorted_by(|a, b| b.1.total_cmp(&a.1)).collect_vec();
-        let extent = self.extent();
-        let ends = ranked
-            .iter()
-            .take(3)
-            .map(|one| (one, 1))
-            .chain(ranked.iter().skip(3).rev().take(3).map(|one| (one, 0)));
-        let panel = |(&(row, p), style): (&(usize, f64), usize)| {
-            let path = self.path(row);
-            self.panel(
-                format!("{p:.2}: {}", self.dataset.rows[row].id),
-                extent,
-                vec![Mark::Dot(path[0], style), Mark::Line(path, style)],
-            )
-        };
-        let caption = "The rated items with the highest and the lowest held-out probability of uncertainty. A dot marks the start.";
-        Some(Figure::new(
-            "extreme-paths",
-            "The most and the least uncertain paths",
-            caption,
-            ends.map(panel).collect(),
-        ))
-    }
+fn extreme_paths(study: &Study, outcome: &Outcome) -> Option<Figure> {
+    let curves = GroupedCurves::by_class(study);
+    let held_out =
+        study.design.repeats().next()?.iter().zip(&outcome.model(UNCERTAINTY)?.probabilities);
+    let all = held_out.flat_map(|(problem, probabilities)| {
+        problem.test.iter().copied().zip(probabilities.column(1).to_vec())
+    });
+    let ranked = all.sorted_by(|a, b| b.1.total_cmp(&a.1)).collect_vec();
+    let extent = curves.extent();
+    let ends = ranked
+        .iter()
+        .take(3)
+        .map(|one| (one, 1))
+        .chain(ranked.iter().skip(3).rev().take(3).map(|one| (one, 0)));
+    let panel = |(&(row, p), style): (&(usize, f64), usize)| {
+        let path = curves.path(row);
+        curves.panel(
+            format!("{p:.2}: {}", study.dataset.rows[row].id),
+            extent,
+            vec![Mark::Dot(path[0], style), Mark::Line(path, style)],
+        )
+    };
+    let caption = "The rated items with the highest and the lowest held-out probability of uncertainty. A dot marks the start.";
+    Some(Figure::new(
+        "extreme-paths",
+        "The most and the least uncertain paths",
+        caption,
+        ends.map(panel).collect(),
+    ))
 }

@@ -12,7 +12,6 @@ use std::sync::Mutex;
 use flate2::CrcWriter;
 use serde::Serialize;
 
-use crate::dataset::DatasetSettings;
 use crate::files::unwritable;
 use crate::report::{self, Table, file_name};
 use crate::spec::Plan;
@@ -28,8 +27,8 @@ pub const MANIFEST: &str = "manifest.json";
 const LEDGER: &str = "run.json";
 
 /// The subfolder for a dataset's files. It has no dot, so it is no table's name.
-pub fn folder_of(dataset: &DatasetSettings) -> PathBuf {
-    let name = file_name(&dataset.name);
+pub fn folder_of(dataset: &str) -> PathBuf {
+    let name = file_name(dataset);
     let is_like_a_table = [".md", ".csv", ".tex", ".json", ".html"]
         .iter()
         .any(|end| name.to_lowercase().ends_with(end));
@@ -166,7 +165,7 @@ impl<'a> Output<'a> {
 
     /// A folder holds one run, but the exports of any number of datasets.
     fn outdates(&self, file: &Path, entry: &Entry) -> bool {
-        let mut folders = self.plan.spec().datasets.iter().map(folder_of);
+        let mut folders = self.plan.spec().datasets.iter().map(|dataset| folder_of(&dataset.name));
         entry.command == self.command
             && (self.command == Command::Run || folders.any(|folder| file.starts_with(folder)))
     }

@@ -116,7 +116,7 @@ fn by_names(folder: &Path, plan: &Plan) -> Record {
         (Command::Run, has_run),
     ] {
         let mut files: Vec<PathBuf> = command.top_files().into_iter().map(PathBuf::from).collect();
-        for dataset in plan.spec().datasets.iter().map(folder_of) {
+        for dataset in plan.spec().datasets.iter().map(|dataset| folder_of(&dataset.name)) {
             let present = super::files_in(&folder.join(&dataset));
             let patterns =
                 command.dataset_files().into_iter().flat_map(|name| glob::Pattern::new(&name));

@@ -13,8 +13,9 @@ use itertools::Itertools;
 
 pub use profile::Profile;
 
-use super::{Job, Purpose, estimate};
+use super::{Job, estimate};
 use crate::disk_cache::versioned_name;
+use crate::evaluate::Purpose;
 use crate::files::unwritable;
 use crate::spec::Plan;
 use crate::work::Work;
@@ -90,7 +91,7 @@ fn prepare(
     let jobs = Job::load_all(&plan, work)?;
     let mut tasks = Vec::new();
     let mut fingerprints = Vec::new();
-    for (dataset, own) in jobs.iter().map(Job::tasks).enumerate() {
+    for (dataset, own) in jobs.iter().map(|job| job.study.tasks()).enumerate() {
         tasks.extend(
             own.missing(profile.task_seconds(), &work.context)
                 .into_iter()
@@ -183,13 +184,9 @@ pub fn execute(
     {
         let changed =
             || Error::input("the spec, the data or curvestack has changed since the submission");
-        let job = Job::load(
-            &plan,
-            Some(dataset).filter(|&at| at < plan.spec().datasets.len()).ok_or_else(changed)?,
-            Purpose::Score,
-            work,
-        )?;
-        let own = Some(job.tasks())
+        let job =
+            Job::load(plan.datasets().nth(dataset).ok_or_else(changed)?, Purpose::Score, work)?;
+        let own = Some(job.study.tasks())
             .filter(|own| versioned_name(&own.fingerprint()) == submission.fingerprints[dataset])
             .ok_or_else(changed)?;
         tasks.into_iter().try_for_each(|task| own.execute(task, &work.context))?;

@@ -7,8 +7,8 @@ use std::path::Path;
 use itertools::Itertools;
 
 use crate::data::{self, FILE_COLUMN, Layout, Peek};
-use crate::dataset::{FASTEST_SAMPLING, SLOWEST_SAMPLING};
 use crate::error::excerpt;
+use crate::source::{FASTEST_SAMPLING, SLOWEST_SAMPLING};
 use crate::{Error, Result};
 use columns::{Columns, Role};
 

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::data::events::{Log, ratings::Ratings};
-use crate::data::{Place, Trial, Trials};
+use crate::data::{Place, RawTrial, RawTrials};
 use crate::error::require;
 use crate::numeric::random::{normal, stream};
 use hand::Habits;
@@ -87,6 +87,12 @@ impl Simulation {
         )
     }
 
+    /// The columns that would tell its trials apart in a file.
+    pub fn id_columns(&self) -> Vec<String> {
+        let columns = if self.question.is_some() { &COLUMNS[..2] } else { &[] };
+        columns.iter().map(|&name| name.to_owned()).collect()
+    }
+
     fn habits(&self, respondent: usize) -> Habits {
         Habits::draw(&mut stream(&("habits", self.seed, respondent as u64)))
     }
@@ -124,7 +130,7 @@ impl Simulation {
     }
 
     /// One trial for each respondent and question, with times counted from the page's load.
-    pub fn trials(&self) -> Trials {
+    pub fn trials(&self) -> RawTrials {
         let place = Place { file: Arc::from(Path::new("the simulated survey")), line: 1 };
         let respondent = |number: usize| {
             let habits = self.habits(number);
@@ -140,10 +146,10 @@ impl Simulation {
                 ];
                 cells.extend(habits.window.iter().chain(&answer.edges).map(f64::to_string));
                 let id = format!("{}/{}", cells[0], cells[1]);
-                Trial::new(id, place.clone(), cells, answer.path)
+                RawTrial::new(id, place.clone(), cells, answer.path)
             })
         };
-        Trials {
+        RawTrials {
             channels: vec!["x".to_owned(), "y".to_owned()],
             columns: COLUMNS.map(str::to_owned).to_vec(),
             measures: Vec::new(),

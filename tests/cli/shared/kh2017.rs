@@ -1,13 +1,37 @@
 //! The KH2017 trials against values from mousetrap, SciPy, dcor and RapidFuzz.
 
-use curvestack::dataset::{Dataset, Needs};
-use curvestack::spec::Plan;
+use curvestack::{
+    Context, Dataset, Preparation, Purpose, Score, Settings, Side, Study, Trial, Trials,
+};
 use itertools::Itertools;
 
 use super::{path, run_spec, spec};
 use crate::support::*;
 
 const MIRROR: &str = r#"mirror = { x = "negative", y = "positive" }"#;
+
+fn trials_in_memory() -> Trials {
+    let file = std::fs::File::open(path("data/kh2017/kh2017.csv.gz")).unwrap();
+    let rows =
+        csv::Reader::from_reader(flate2::read::GzDecoder::new(file)).into_deserialize::<Record>();
+    let order =
+        |row: &Record| ["subject_nr", "count_trial"].map(|column| number(row, column) as u32);
+    Trials::pointer(rows.map(Result::unwrap).sorted_by_key(order).map(|row| {
+        let list =
+            |name: &str| serde_json::from_str(&row[&format!("{name}_get_response")]).unwrap();
+        let trial = Trial::new(list("timestamps"), [list("xpos"), list("ypos")]);
+        Trial {
+            id: format!("{}/{}", row["subject_nr"], row["count_trial"]),
+            fold: Some(row["fold"].clone()),
+            ..trial.by(&row["subject_nr"]).labelled(&*row["Condition"])
+        }
+    }))
+}
+
+fn preparation() -> Preparation {
+    let mirror = [("x".to_owned(), Side::Negative), ("y".to_owned(), Side::Positive)].into();
+    Preparation { mirror, align_start: true, ..Preparation::default() }
+}
 
 fn reference(file: &str) -> Vec<Record> {
     read_csv(&path(&format!("reference/kh2017/{file}.csv")))
@@ -35,11 +59,23 @@ fn measures_match_and_deviations_do_with_any_mirror_or_none() {
 
 #[test]
 #[ignore = "needs ../shared"]
+fn the_default_gives_the_same_scores_from_memory_as_from_the_file() {
+    let sandbox = Sandbox::empty();
+    run_spec(&sandbox, "run", "kh2017-default");
+    let settings = Settings { preparation: preparation(), ..Settings::default() };
+    let study = Study::new(trials_in_memory(), &settings, Purpose::Score).unwrap();
+    for model in study.evaluate(&Context::default()).unwrap().outcome.models {
+        assert_eq!(
+            model.scores.get(Score::Brier),
+            Some(sandbox.score("kh2017", &model.id, "brier"))
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
 fn curves_match() {
-    let plan = Plan::load(&path("specs/kh2017-reference.toml")).unwrap();
-    let needs = Needs { derivative: 2, ..Needs::default() };
-    let dataset =
-        Dataset::load(&plan.spec().datasets[0], plan.folder(), needs, &Default::default()).unwrap();
+    let dataset = Dataset::new(trials_in_memory(), &preparation()).unwrap();
     let reference = reference("curves");
     for ((id, derivative), steps) in
         reference.iter().into_group_map_by(|row| (&row["id"], number(row, "derivative") as usize))
@@ -49,7 +85,7 @@ fn curves_match() {
             let (low, high) =
                 steps.iter().map(|row| number(row, name)).minmax().into_option().unwrap();
             for row in &steps {
-                let found = dataset.observations.derivatives[derivative]
+                let found = dataset.curves(derivative).unwrap()
                     [[trial, number(row, "step") as usize, channel]];
                 assert_close(found, number(row, name), 1e-6 * (high - low));
             }

@@ -1,7 +1,6 @@
 //! Tests on the real data and reference values in `../shared`.
 
 mod kh2017;
-mod published;
 mod trust;
 
 use std::path::{Path, PathBuf};

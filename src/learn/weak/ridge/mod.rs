@@ -32,10 +32,10 @@ pub enum Similarity {
     Gaussian,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-struct RidgeKernel {
-    similarity: Similarity,
-    bandwidth: f64,
+#[derive(Debug, Clone, Copy)]
+pub struct RidgeKernel {
+    pub similarity: Similarity,
+    pub bandwidth: f64,
 }
 
 impl RidgeKernel {
@@ -69,12 +69,12 @@ fn upper_triangle<F: Fn(usize) -> f64>(rows: &[usize], of_row: impl Fn(usize) ->
 }
 
 /// The scores of a new row are sums of its similarities to some training rows.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Expansion {
-    kernel: RidgeKernel,
-    rows: Vec<usize>,
+    pub kernel: RidgeKernel,
+    pub rows: Vec<usize>,
     /// Classes by those rows.
-    coefficients: Array2<f64>,
+    pub coefficients: Array2<f64>,
 }
 
 impl Expansion {

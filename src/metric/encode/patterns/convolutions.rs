@@ -6,7 +6,7 @@ use ndarray::{ArrayView2, ArrayView3, Axis};
 use rand::Rng;
 
 use super::some_channels;
-use crate::metric::view::channel_scales;
+use crate::metric::points::channel_scales;
 use crate::numeric::random::{below, stream};
 use crate::numeric::simd;
 use crate::numeric::stats::quantile;
@@ -17,18 +17,18 @@ const THRESHOLDS_PER_FILTER: usize = 48;
 
 pub struct Convolutions {
     /// Each channel's mean in the training curves. Beyond its ends, a curve has that value.
-    centres: Vec<f64>,
-    filters: Vec<Filter>,
+    pub centres: Vec<f64>,
+    pub filters: Vec<Filter>,
 }
 
-struct Filter {
-    heavy_taps: [usize; 3],
-    dilation: usize,
+pub struct Filter {
+    pub heavy_taps: [usize; 3],
+    pub dilation: usize,
     /// The channels whose sum it runs over.
-    channels: Vec<usize>,
+    pub channels: Vec<usize>,
     /// Whether it leaves out the steps at which it overhangs the curve.
-    stays_inside: bool,
-    thresholds: Vec<f32>,
+    pub stays_inside: bool,
+    pub thresholds: Vec<f32>,
 }
 
 impl Convolutions {

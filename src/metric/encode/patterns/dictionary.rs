@@ -15,16 +15,16 @@ const RIVALS: usize = 8;
 const BANKS_PER_DILATION: usize = 2;
 
 pub struct Dictionary {
-    units: ChannelScales,
-    banks: Vec<Bank>,
+    pub units: ChannelScales,
+    pub banks: Vec<Bank>,
 }
 
 /// Sixteen groups of rival filters, one in each lane.
-struct Bank {
-    dilation: usize,
+pub struct Bank {
+    pub dilation: usize,
     /// For each channel, 1 in the lanes that run over a sum with it, and 0 in the others.
-    mix: Vec<Lanes>,
-    filters: [[Lanes; TAPS]; RIVALS],
+    pub mix: Vec<Lanes>,
+    pub filters: [[Lanes; TAPS]; RIVALS],
 }
 
 /// The powers of 2 at which a filter fits into a curve; at least 1.

@@ -1,17 +1,17 @@
 //! Thousands of features that tell where and how well a curve fits small random patterns.
 //!
-//! A saved model draws its patterns anew when it is loaded, so the draws are part of its format.
+//! A model file before format 4 has its patterns drawn anew on loading. Its fixtures pin the draws.
 
-mod convolutions;
-mod dictionary;
-mod shapelets;
+pub(crate) mod convolutions;
+pub(crate) mod dictionary;
+pub(crate) mod shapelets;
 
 use ndarray::{ArrayView2, ArrayView3};
 use rand::Rng;
 use rand::seq::index::sample;
 
 use crate::metric::packed::FARTHEST;
-use crate::metric::view::channel_scales;
+use crate::metric::points::channel_scales;
 use crate::numeric::random::Stream;
 pub use convolutions::Convolutions;
 pub use dictionary::Dictionary;
@@ -24,7 +24,7 @@ fn some_channels(rng: &mut Stream, channels: usize) -> Vec<usize> {
 }
 
 /// Each channel's mean and SD in the training curves, so that no unit outweighs another.
-struct ChannelScales(Vec<(f64, f64)>);
+pub struct ChannelScales(pub Vec<(f64, f64)>);
 
 impl ChannelScales {
     fn fit(training: ArrayView3<f64>) -> Self {

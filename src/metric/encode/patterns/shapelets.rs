@@ -23,24 +23,24 @@ const BLENDED: usize = 32;
 const FLAT: f64 = 1e-4;
 
 pub struct Shapelets {
-    units: ChannelScales,
-    banks: Vec<Bank>,
+    pub units: ChannelScales,
+    pub banks: Vec<Bank>,
 }
 
 /// Sixteen shapes, one in each lane.
-struct Bank {
-    windowing: Windowing,
+pub struct Bank {
+    pub windowing: Windowing,
     /// The channels that they look at, each with its values.
-    channels: Vec<(usize, [Lanes; TAPS])>,
+    pub channels: Vec<(usize, [Lanes; TAPS])>,
 }
 
 /// A way to cut windows from a channel.
 #[derive(Clone, Copy, PartialEq)]
-struct Windowing {
+pub struct Windowing {
     /// The taps in use. The others are 0.
-    taps: usize,
-    dilation: usize,
-    normalises: bool,
+    pub taps: usize,
+    pub dilation: usize,
+    pub normalises: bool,
 }
 
 impl Shapelets {
