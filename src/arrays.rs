@@ -1,5 +1,13 @@
 //! The whole method on curves that are already in memory, with linfa's `Fit` and `Predict`.
 
+use curvestack_core::internal::first_best;
+use curvestack_core::results::Outcome;
+use curvestack_core::settings::{
+    FoldSettings, LearnerSettings, Models, Protocol, SemiMetricSet, SuperLearnerSettings,
+};
+use curvestack_core::{
+    Context, Dataset, Kind, Matrix, Model, Purpose, SELECTED, SemiMetric, Settings, Study, Trials,
+};
 use itertools::Itertools;
 use linfa::DatasetBase;
 use linfa::dataset::AsSingleTargets;
@@ -7,15 +15,7 @@ use linfa::traits::{Fit, PredictInplace};
 use ndarray::{Array1, Array2, ArrayBase, ArrayView3, Data, Ix3};
 use serde::Deserialize;
 
-use crate::context::Context;
-use crate::dataset::Dataset;
-use crate::evaluate::{FoldSettings, Outcome, Protocol, Purpose, SELECTED, Study};
-use crate::metric::{Matrix, SemiMetric};
-use crate::model::Model;
-use crate::numeric::stats::first_best;
-use crate::settings::{LearnerSettings, Models, SemiMetricSet, Settings, SuperLearnerSettings};
 use crate::spec::SpecText;
-use crate::trial::{Kind, Trials};
 use crate::{Error, Result};
 
 /// The models and folds of a spec, for curves given as trials by steps by channels.

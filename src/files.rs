@@ -5,7 +5,8 @@ use std::fs::{self, File};
 use std::io;
 use std::path::Path;
 
-use crate::memory::readable;
+use curvestack_core::internal::readable;
+
 use crate::{Error, Result};
 
 /// What the name of an unfinished file begins with.

@@ -1,11 +1,8 @@
 //! Classifies pointer trajectories, or any multivariate curves, with ensembles of distance-based
-//! learners.
+//! learners. This crate adds files, specs, reports and the command line to [`curvestack_core`],
+//! which takes trials in memory.
 //!
-//! Data flows one way. [`data`] reads files, [`curve`] and [`dataset`] prepare the trials,
-//! [`metric`] makes distance matrices, [`learn`] learns from them, [`evaluate`] cross-validates,
-//! and [`report`] makes tables. A [`spec`] describes all of it, and [`run`] does it.
-//!
-//! For curves in an array, start with [`Recipe`]. For files, with a spec:
+//! For linfa's traits on an array of curves, start with [`Recipe`]. For files, with a spec:
 //!
 //! ```
 //! use curvestack::{model::SavedModel, run, spec::Plan, work::Work};
@@ -26,49 +23,30 @@
 //! ```
 
 mod arrays;
-mod cache;
-mod cancel;
 #[doc(hidden)]
 pub mod cli;
 #[cfg(feature = "collect")]
-pub mod collect;
-mod context;
-pub mod curve;
-pub mod data;
-pub mod dataset;
+mod collect;
+mod data;
 mod disk_cache;
-mod error;
-pub mod evaluate;
 mod files;
-pub mod learn;
-mod lenient;
-mod limits;
-mod memory;
-pub mod metric;
 pub mod model;
-mod numeric;
 pub mod report;
 pub mod run;
-mod saved;
-mod settings;
 mod source;
 pub mod spec;
-pub mod survey;
-mod trial;
+mod survey;
 pub mod work;
 
 pub use arrays::{Ensemble, Recipe};
-pub use cancel::Cancellation;
-pub use error::{Error, ErrorKind, Result};
-pub use lenient::Text;
+pub use curvestack_core::{Error, ErrorKind, Result};
 
-/// The choice of SIMD instructions, which changes the speed and never a result.
-pub mod simd {
-    pub use crate::numeric::simd::{choose, levels};
+/// Semi-metrics, for [`Plan::with_metric`](spec::Plan::with_metric).
+pub mod metric {
+    pub use curvestack_core::{Distance, Matrix, SemiMetric};
+
+    /// The built-in semi-metrics.
+    pub mod catalogue {
+        pub use curvestack_core::settings::{Parameters, find};
+    }
 }
-pub use context::Context;
-pub use curve::Side;
-pub use dataset::{Dataset, Preparation};
-pub use evaluate::{Purpose, Score, Study};
-pub use settings::Settings;
-pub use trial::{Trial, Trials};

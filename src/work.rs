@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-pub use crate::context::Progress;
-use crate::context::{Context, Silent};
+use curvestack_core::Context;
+pub use curvestack_core::Progress;
+use curvestack_core::internal::Silent;
+
 use crate::disk_cache::DiskCache;
 
 /// The surroundings of a command. They change how fast it is, never what comes out.

@@ -4,13 +4,13 @@ use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 
 use crate::data::TimeUnit;
-use crate::model::Scoring;
 use crate::run::PredictOptions;
 use crate::run::slurm::{Mode, Profile};
 use crate::source::Conversion;
 use bytesize::ByteSize;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
+use curvestack_core::Scoring;
 
 /// Classifies pointer trajectories and other curves with ensembles of distance-based learners.
 #[derive(Parser)]

@@ -12,8 +12,9 @@ use std::process::ExitCode;
 
 use crate::spec::{Plan, Spec, init};
 use crate::work::Work;
-use crate::{Error, Result, report, run, simd};
+use crate::{Error, Result, report, run};
 use clap::Parser;
+use curvestack_core::internal::simd;
 
 use arguments::{Arguments, Command, SpecFile};
 use progress::Reporter;

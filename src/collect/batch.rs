@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
-use crate::Text;
 use crate::data::collected::Entry;
+use curvestack_core::internal::Text;
 
 /// The bytes of a request's body.
 pub const BODY_BYTES: usize = 1 << 20;

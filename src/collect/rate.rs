@@ -11,6 +11,7 @@ use axum::extract::{self, State};
 use axum::http::StatusCode;
 use axum::response::Html;
 use axum::routing::{get, post};
+use curvestack_core::internal::digest;
 use itertools::Itertools;
 use serde_json::json;
 
@@ -19,7 +20,6 @@ use super::serve::{script, serve};
 use crate::data::Request;
 use crate::data::events::ratings::{self, CERTAIN, COLUMNS, UNCERTAIN};
 use crate::files::{unreadable, unwritable};
-use crate::numeric::random::digest;
 use crate::report::CsvWriter;
 use crate::source::each_log;
 use crate::spec::Plan;
@@ -45,7 +45,7 @@ pub fn rate(plan: &Plan, dataset: Option<&str>, rater: &str, port: u16, work: &W
     let file =
         settings.ratings.as_ref().filter(|name| name.ends_with(".csv") && !name.contains('*'));
     let file = plan.folder().join(file.ok_or_else(no_table)?);
-    crate::error::require(!rater.trim().is_empty(), "rater", "--rater needs a name")?;
+    curvestack_core::internal::require(!rater.trim().is_empty(), "rater", "--rater needs a name")?;
     let (replays, ..) = each_log(&dataset.source, settings, plan.folder(), work, Replay::all)
         .map_err(|error| dataset.blame(error))?;
     let is_listed = |replay: &Replay| {

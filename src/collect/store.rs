@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::thread::{self, JoinHandle};
 
+use curvestack_core::internal::excerpt;
 use rusqlite::{Connection, OpenFlags, TransactionBehavior, params};
 use sha2::{Digest, Sha256};
 use tokio::sync::{mpsc, oneshot};
 
 use super::batch::Batch;
 use crate::data::collected;
-use crate::error::excerpt;
 use crate::files::unwritable;
 use crate::{Error, Result};
 

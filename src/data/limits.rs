@@ -1,7 +1,9 @@
 //! How much of a file is too much. Each limit is far above real use.
 
-pub use crate::limits::{CHANNELS, Limit, MAGNITUDE, SAMPLES, TRIALS};
-use crate::{Result, memory};
+use curvestack_core::internal::memory;
+pub use curvestack_core::internal::{CHANNELS, Limit, MAGNITUDE, SAMPLES, TRIALS};
+
+use crate::Result;
 
 /// Bytes in one row of a table, and so in one cell.
 pub const ROW_BYTES: Limit = Limit { what: "bytes in one row", most: 32_000_000 };

@@ -18,9 +18,10 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-pub use crate::curve::Curve;
+pub use curvestack_core::Curve;
+pub use curvestack_core::internal::{Place, natural_order};
+
 use crate::files::unreadable;
-pub use crate::trial::{Place, natural_order};
 use crate::{Error, Result};
 pub use keeper::Keeper;
 pub use layout::{Column, Join, Layout, Request, TS_LABEL, read};

@@ -1,10 +1,10 @@
 //! Numbers and times as people write them.
 
+use curvestack_core::internal::excerpt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::limits::MAGNITUDE;
-use crate::error::excerpt;
 use crate::{Error, Result};
 
 /// The mark between a number's whole part and its fraction.

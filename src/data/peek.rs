@@ -3,12 +3,13 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
+use curvestack_core::internal::{median, steps};
+
 use super::layout::{jspsych, mousetracker, qualtrics};
 use super::number::Numbers;
 use super::table::{Table, Width, each_line, first_bytes, loosely};
 use super::{Column, Layout, Request, layout};
 use crate::Result;
-use crate::numeric::stats::{median, steps};
 
 /// At most twice this many rows are kept, evenly spread.
 const KEPT_ROWS: usize = 5000;

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::path::Path;
 
+use curvestack_core::internal::excerpt;
 use ndarray::Array2;
 
 use super::table::{Table, each_line};
 use super::{Column, Request};
-use crate::error::excerpt;
 use crate::files::unreadable;
 use crate::{Error, Result};
 

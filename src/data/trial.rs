@@ -1,9 +1,10 @@
 //! What every layout is read into.
 
+use curvestack_core::internal::{Place, Rectangle, location};
+use curvestack_core::{Curve, Value};
+
 use super::keeper::Spooled;
 use super::number::is_missing;
-use crate::curve::Curve;
-use crate::trial::{self, Place, Rectangle, Value};
 use crate::{Error, Result};
 
 /// One curve and what the data says about it.
@@ -41,7 +42,7 @@ impl RawTrial {
 
     /// The place and the id, for messages.
     pub fn location(&self) -> String {
-        trial::location(Some(&self.place), &self.id)
+        location(Some(&self.place), &self.id)
     }
 
     /// The text of a cell, unless it is empty or `NA`.

@@ -10,12 +10,11 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use curvestack_core::internal::{Key, Section, Store, digest};
 use serde::Serialize;
 
 use crate::Result;
-use crate::cache::{Key, Section, Store};
 use crate::files::{replace, unwritable};
-use crate::numeric::random::digest;
 pub use upkeep::{Prune, Usage};
 
 const CHECKSUM_BYTES: usize = 4;

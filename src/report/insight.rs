@@ -1,8 +1,10 @@
 //! Tables of how sure the scores are, and of what the classifier used.
 
+use curvestack_core::Score;
+use curvestack_core::internal::{Choice, Design};
+
 use super::table::cells;
 use super::{Findings, Table};
-use crate::evaluate::{Choice, Design, Score};
 
 /// `intervals.csv`.
 pub fn intervals(findings: &Findings) -> Table {

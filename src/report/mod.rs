@@ -1,26 +1,31 @@
 //! Results as tables, figures and a page.
 
 mod export;
-pub mod insight;
-pub mod page;
-pub mod paper;
+pub(crate) mod insight;
+pub(crate) mod page;
+pub(crate) mod paper;
 #[cfg(test)]
 mod published;
-pub mod records;
-pub mod summary;
-pub mod survey;
+pub(crate) mod records;
+pub(crate) mod summary;
+pub(crate) mod survey;
 mod table;
 
-use crate::evaluate::{Comparisons, Experiment, Outcome, PermutationTest, Scores};
-pub use export::{CsvWriter, csv, file_name, latex, markdown};
-pub use table::{Cell, Table};
+use curvestack_core::internal::Experiment;
+use curvestack_core::results::{Comparisons, Outcome, PermutationTest, Scores};
+
+pub use export::markdown;
+pub(crate) use export::{CsvWriter, csv, file_name, latex};
+pub(crate) use table::Cell;
+pub use table::Table;
 
 /// The note under every table of simulated data.
-pub const SIMULATED: &str = "Simulated data: these figures say nothing about real respondents.";
+pub(crate) const SIMULATED: &str =
+    "Simulated data: these figures say nothing about real respondents.";
 
 /// What a run found on one dataset.
 #[derive(Debug, Clone)]
-pub struct Findings {
+pub(crate) struct Findings {
     /// The dataset's name, marked if it is simulated.
     pub title: String,
     /// Whether the data is simulated.
@@ -60,7 +65,7 @@ fn caveats<'a>(all: impl IntoIterator<Item = &'a Findings> + Clone) -> Vec<Strin
     let is_simulated = all.clone().into_iter().any(|findings| findings.simulated);
     let is_optimistic = all
         .into_iter()
-        .any(|findings| findings.outcome.protocol == crate::evaluate::Protocol::Paper);
+        .any(|findings| findings.outcome.protocol == curvestack_core::settings::Protocol::Paper);
     let notes = [is_simulated.then_some(SIMULATED), is_optimistic.then_some(optimistic)];
     notes.into_iter().flatten().map(str::to_owned).collect()
 }

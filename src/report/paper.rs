@@ -1,11 +1,11 @@
 //! Tables 2 and 3 of the ensembles paper: as it prints them, and as lists of records.
 
+use curvestack_core::internal::{EnsembleModel, MAJORITY, Selection, screen};
+use curvestack_core::settings::{Protocol, Select};
 use itertools::Itertools;
 
 use super::table::cells;
 use super::{Cell, Findings, Table, caveats};
-use crate::evaluate::{EnsembleModel, MAJORITY, Protocol, Select};
-use crate::learn::select::{Selection, screen};
 
 /// Table 2 has this many datasets side by side.
 const SIDE_BY_SIDE: usize = 2;

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use curvestack_core::Score;
+use curvestack_core::internal::{Choice, EnsembleModel, Experiment};
+use curvestack_core::results::{ModelResult, Outcome, Role, Scores};
+use curvestack_core::settings::{MeasureUse, Protocol};
 use itertools::Itertools;
 
 use super::{Findings, markdown, paper};
-use crate::evaluate::{
-    Choice, EnsembleModel, Experiment, MeasureUse, ModelResult, Outcome, Protocol, Role, Score,
-    Scores,
-};
 use crate::source::Use;
 use crate::spec::Plan;
 

@@ -2,15 +2,12 @@
 
 use std::io::{self, Write};
 
+use curvestack_core::internal::{Case, Design, Scorer, first_best};
+use curvestack_core::results::Outcome;
+use curvestack_core::{Exclusion, Frame, Row, Scored, Target};
 use itertools::izip;
 
 use super::CsvWriter;
-use crate::curve::Frame;
-use crate::dataset::{Row, Target};
-use crate::evaluate::{Case, Design, Outcome, Scorer};
-use crate::model::Scored;
-use crate::numeric::stats::first_best;
-use crate::trial::Exclusion;
 
 /// `predictions.csv`: every model's prediction for each held-out row.
 pub fn predictions(

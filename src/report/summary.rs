@@ -1,8 +1,11 @@
 //! The main table: baselines, ensembles and `selected`.
 
+use curvestack_core::internal::SELECTED_ALONE;
+use curvestack_core::results::{ModelResult, Role, Scores};
+use curvestack_core::{SELECTED, Score};
+
 use super::table::cells;
 use super::{Cell, Findings, Table, caveats};
-use crate::evaluate::{ModelResult, Role, SELECTED, SELECTED_ALONE, Score, Scores};
 
 /// The baselines first, then the ensembles. Weak learners are left to Table 2.
 fn models(findings: &Findings) -> Vec<&ModelResult> {

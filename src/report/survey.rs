@@ -2,12 +2,13 @@
 
 use std::io::{self, Write};
 
+use curvestack_core::Score;
+use curvestack_core::internal::{MAJORITY, extremes, median};
+use curvestack_core::results::{Interval, Outcome};
 use itertools::Itertools;
 
 use super::table::cells;
 use super::{Cell, CsvWriter, Table};
-use crate::evaluate::{Interval, MAJORITY, Outcome, Score};
-use crate::numeric::stats::{extremes, median};
 use crate::survey::{Agreement, Domain, FEATURES, Survey, Validation};
 use crate::survey::{Share, UNCERTAINTY, Uncertainty};
 

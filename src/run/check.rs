@@ -1,15 +1,13 @@
 //! `check`: what a run would do, without doing it.
 
+use curvestack_core::Purpose;
+use curvestack_core::internal::{DEFAULT_STEPS, excerpt, readable};
 use itertools::Itertools;
 use serde_json::json;
 
 use super::job::Job;
 use super::{estimate, survey};
 use crate::Result;
-use crate::dataset::DEFAULT_STEPS;
-use crate::error::excerpt;
-use crate::evaluate::Purpose;
-use crate::memory::readable;
 use crate::spec::Plan;
 use crate::work::Work;
 
@@ -84,7 +82,14 @@ fn describe(job: &Job, work: &Work) -> String {
         ("trials", format!("{}, and {} excluded", dataset.rows.len(), dataset.exclusions.len())),
         ("classes", classes.collect_vec().join(", ")),
         ("participants", participants),
-        ("curves", format!("{} steps of {}", data.steps(), crate::error::list(&data.channels))),
+        (
+            "curves",
+            format!(
+                "{} steps of {}",
+                data.steps(),
+                curvestack_core::internal::list(&data.channels)
+            ),
+        ),
         ("folds", job.describe_folds()),
         ("scope", job.scope()),
         ("matrices", format!("{metrics} of {pairs} pairs, {cached_matrices} cached")),

@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
+use curvestack_core::internal::{
+    Experiment, Footprint, MEMORY_REMEDY, Observations, Shape, memory,
+};
+use curvestack_core::{SemiMetric, Study};
+
 use super::job::Job;
 use super::output::require_writable;
-use crate::curve::Observations;
-use crate::evaluate::{Experiment, Footprint, MEMORY_REMEDY, Study};
-use crate::metric::{SemiMetric, Shape};
 use crate::work::Work;
-use crate::{Result, files, memory};
+use crate::{Result, files};
 
 /// The program itself, its threads and its buffers.
 const BASE_MEMORY: f64 = 20e6;

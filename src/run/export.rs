@@ -3,16 +3,14 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use itertools::{Itertools, izip};
+use curvestack_core::internal::{Matrices, MatrixKeys, Needs, Shape};
+use curvestack_core::{Dataset, Frame, SemiMetric};
+use itertools::Itertools;
 use ndarray_npy::WriteNpyExt;
 
 use super::output::{Command, Output, folder_of};
 use super::{estimate, job, survey};
 use crate::Result;
-use crate::curve::Frame;
-use crate::dataset::{Dataset, Needs};
-use crate::evaluate::{Matrices, MatrixKeys};
-use crate::metric::{SemiMetric, Shape};
 use crate::report::{file_name, records};
 use crate::source::Use;
 use crate::spec::{DatasetPlan, Plan};

@@ -1,15 +1,14 @@
 //! One dataset of a plan, read and checked: without labels, or with its models and folds.
 
+use curvestack_core::internal::Needs;
+use curvestack_core::{Dataset, Evaluation, Exclusion, Purpose, Study};
 use itertools::Itertools;
 
 use super::survey;
 use crate::Result;
-use crate::dataset::{Dataset, Needs};
-use crate::evaluate::{Evaluation, Purpose, Study};
 use crate::report::Findings;
 use crate::source::{FileDigest, Loaded, SurveyData, Use};
 use crate::spec::{DatasetPlan, Plan};
-use crate::trial::Exclusion;
 use crate::work::Work;
 
 /// A study, and where it comes from.

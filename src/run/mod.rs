@@ -18,14 +18,14 @@ use serde_json::json;
 
 use crate::Result;
 use crate::report::page::{self, Subject};
-use crate::report::{self, Findings, Table, insight, paper, records, summary};
+use crate::report::{Findings, Table, insight, paper, records, summary};
 use crate::spec::Plan;
 use crate::work::Work;
 pub use check::check;
 pub use export::{distances, features};
 use job::Job;
 use output::{Command, MANIFEST, Output};
-pub use predict::{PredictOptions, predict};
+pub(crate) use predict::{PredictOptions, predict};
 pub use train::train;
 pub use verify::verify;
 

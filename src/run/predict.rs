@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use curvestack_core::Scoring;
 use itertools::Itertools;
 
 use super::job::count_changes;
-use crate::model::Scoring;
+use crate::model::SavedModel;
 use crate::report::records;
-use crate::saved::SavedModel;
 use crate::source::Conversion;
 use crate::work::Work;
 use crate::{Error, Result};

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
+use curvestack_core::results::Outcome;
+
 use super::job::{Job, count_changes};
 use super::output::{Output, folder_of};
 use crate::Result;
-use crate::evaluate::Outcome;
 use crate::report::page::{self, Section};
 use crate::report::{self, Findings, SIMULATED, Table, records, survey as tables};
 use crate::source::SurveyData;

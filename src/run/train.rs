@@ -4,11 +4,12 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read};
 use std::path::Path;
 
+use curvestack_core::internal::MARK;
+use curvestack_core::{Model, Purpose, Scoring};
+
 use super::job::Job;
 use super::{estimate, output};
-use crate::evaluate::Purpose;
 use crate::files::{folder_holding, replace, unwritable};
-use crate::model::{MARK, Model, Scoring};
 use crate::spec::Plan;
 use crate::work::Work;
 use crate::{Error, Result};

@@ -1,12 +1,10 @@
 //! What a job says of its folds.
 
+use curvestack_core::Kind;
+use curvestack_core::internal::{Problem, class_shares, excerpt, first_best};
 use itertools::Itertools;
 
 use super::Job;
-use crate::error::excerpt;
-use crate::learn::{Problem, class_shares};
-use crate::numeric::stats::first_best;
-use crate::trial::Kind;
 
 impl Job<'_> {
     /// The folds, in words.

@@ -1,8 +1,10 @@
 //! New data in other units than a model's.
 
+use curvestack_core::Kind;
+use curvestack_core::internal::Schema;
+
 use super::settings::{Source, Start};
 use crate::data::{RawTrial, RawTrials, TimeUnit, limits, loosely};
-use crate::trial::{Kind, Schema};
 use crate::{Error, Result};
 
 /// What brings new data to the units that a model has learnt in.

@@ -12,9 +12,11 @@ mod survey;
 
 use std::path::Path;
 
+use curvestack_core::internal::Needs;
+use curvestack_core::settings::Preparation;
+use curvestack_core::{Dataset, Exclusion, Trials};
+
 use crate::data::{self, Keeper, RawTrials};
-use crate::dataset::{Dataset, Needs, Preparation};
-use crate::trial::{Exclusion, Trials};
 use crate::work::Work;
 use crate::{Error, Result};
 pub use convert::Conversion;

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use curvestack_core::internal::{Schema, TrialSource};
+use curvestack_core::{Exclusion, Trial};
+
 use super::convert::{Conversion, Factors};
 use super::roles::Roles;
 use super::{Read, Source, Use, sampling};
 use crate::Result;
 use crate::data::{Keeper, RawTrial};
-use crate::model::TrialSource;
-use crate::trial::{Exclusion, Schema, Trial};
 use crate::work::Work;
 
 pub struct NewData {

@@ -1,12 +1,11 @@
 //! From a trial's cells to the trial that the core takes.
 
+use curvestack_core::internal::{Schema, Text, excerpt};
+use curvestack_core::{Reason, Scaling, Trial, Value};
 use itertools::Itertools;
 
 use super::settings::{Columns, Source, Start};
 use crate::data::{Layout, RawTrial, RawTrials};
-use crate::error::excerpt;
-use crate::lenient::Text;
-use crate::trial::{Reason, Scaling, Schema, Trial, Value};
 use crate::{Error, Result};
 
 /// Which cell says what about a trial.

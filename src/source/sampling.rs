@@ -1,12 +1,12 @@
 //! Catches a wrong `id` or `time_unit`, which would pass for odd data.
 
+use curvestack_core::internal::{clean, median, median_interval};
+use curvestack_core::results::Repairs;
+use curvestack_core::{Curve, Kind};
 use itertools::Itertools;
 
 use super::settings::Source;
-use crate::curve::{self, Curve, Repairs};
 use crate::data::{Keeper, Layout, RawTrial};
-use crate::numeric::stats::median;
-use crate::trial::Kind;
 use crate::{Error, Result};
 
 /// Browsers sample no faster than this, in milliseconds; times that do are likely seconds.
@@ -18,7 +18,7 @@ const SAMPLE: usize = 200;
 
 pub fn check(trials: &[RawTrial], keeper: &mut Keeper, source: &Source) -> Result<()> {
     let mut cleaned = |trial| -> Result<Curve> {
-        Ok(curve::clean(&keeper.fetch(trial)?.curve, &mut Repairs::default()))
+        Ok(clean(&keeper.fetch(trial)?.curve, &mut Repairs::default()))
     };
     let are_single = trials
         .iter()
@@ -35,7 +35,7 @@ pub fn check(trials: &[RawTrial], keeper: &mut Keeper, source: &Source) -> Resul
     }
     let some = trials.iter().step_by(trials.len() / SAMPLE + 1).map(cleaned);
     let interval =
-        some.process_results(|all| median(all.filter_map(|one| curve::median_interval(&one))))?;
+        some.process_results(|all| median(all.filter_map(|one| median_interval(&one))))?;
     check_time_unit(interval, source)
 }
 

@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use curvestack_core::Kind;
+use curvestack_core::internal::{Names, Text, lenient, require};
 use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::data::{Decimal, Layout, TS_LABEL, TimeUnit, limits};
-use crate::error::require;
-use crate::lenient::{self, Text};
 use crate::survey::{ITEM_COLUMNS, Simulation, SurveySettings};
-use crate::trial::{Kind, Names};
 use crate::{Error, Result};
 
 /// Where a dataset's trials come from, and how they are read.
@@ -41,7 +40,7 @@ pub enum Origin {
 pub enum Content {
     Trials(Kind),
     /// Event logs, in which each participant's dealings with an item are one trial.
-    Survey(SurveySettings),
+    Survey(Box<SurveySettings>),
 }
 
 /// What the trials are read for.
@@ -146,7 +145,7 @@ impl DatasetKind {
         match self {
             Self::Pointer => Content::Trials(Kind::Pointer),
             Self::Curves => Content::Trials(Kind::Curves),
-            Self::Survey => Content::Survey(survey),
+            Self::Survey => Content::Survey(Box::new(survey)),
         }
     }
 }

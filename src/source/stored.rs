@@ -2,16 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use curvestack_core::internal::Text;
+use curvestack_core::{Kind, Model, Scoring};
 use serde::{Deserialize, Serialize};
 
 use super::settings::{
     Channels, Columns, Content, DatasetKind, Format, JoinSettings, Origin, Source, Start,
 };
 use crate::data::{Decimal, Layout, TimeUnit, loosely};
-use crate::lenient::Text;
-use crate::model::{Model, Scoring};
 use crate::survey::{OptionCounts, SurveySettings, Thresholds};
-use crate::trial::Kind;
 use crate::{Error, ErrorKind, Result};
 
 /// Part of the model file, in all formats. Keys and values are spelt as in a spec, which no release
@@ -127,7 +126,7 @@ impl StoredSource {
         let (kind, survey) = match content {
             Content::Trials(Kind::Pointer) => (DatasetKind::Pointer, SurveySettings::default()),
             Content::Trials(Kind::Curves) => (DatasetKind::Curves, SurveySettings::default()),
-            Content::Survey(survey) => (DatasetKind::Survey, survey),
+            Content::Survey(survey) => (DatasetKind::Survey, *survey),
         };
         Self {
             kind,

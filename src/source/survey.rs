@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use curvestack_core::internal::{Text, median};
+use curvestack_core::{Exclusion, Reason};
 use itertools::Itertools;
 
 use super::files::{self, FileDigest};
@@ -12,12 +14,9 @@ use crate::data::events::ratings::{self, CERTAIN, UNCERTAIN};
 use crate::data::events::table::{self, EventColumns};
 use crate::data::events::{Damage, Log, limesurvey};
 use crate::data::{self, Column, Layout, Place, RawTrial, RawTrials};
-use crate::lenient::Text;
-use crate::numeric::stats::median;
 use crate::survey::{
     Agreement, ITEM_COLUMNS, OptionCounts, Respondent, Survey, SurveySettings, Verdicts,
 };
-use crate::trial::{Exclusion, Reason};
 use crate::work::Work;
 use crate::{Error, Result};
 

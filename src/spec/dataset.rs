@@ -2,14 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use curvestack_core::internal::{Text, lenient};
+use curvestack_core::settings::{Areas, Personalisation, Preparation, Side, TargetSettings};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::curve::Side;
 use crate::data::{Decimal, Layout, TimeUnit};
-use crate::dataset::{Personalisation, Preparation, TargetSettings};
-use crate::lenient::{self, Text};
-use crate::metric::Areas;
 use crate::source::{Channels, Columns, DatasetKind, Format, JoinSettings, Origin, Source, Start};
 use crate::survey::{OptionCounts, Simulation, SurveySettings, Thresholds};
 

@@ -1,8 +1,9 @@
 //! Checks a `[[dataset]]` as far as can be done without its data.
 
+use curvestack_core::internal::require;
+
 use super::DatasetSettings;
 use crate::data::loosely;
-use crate::error::require;
 use crate::source::{Columns, Origin, Source, Start};
 use crate::{Error, Result};
 

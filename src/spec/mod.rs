@@ -6,11 +6,12 @@ mod diagnose;
 pub(crate) mod init;
 mod plan;
 
+use curvestack_core::settings::{
+    FoldSettings, LearnerSettings, Models, Protocol, SemiMetricSet, SuperLearnerSettings,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::evaluate::{FoldSettings, Protocol};
-use crate::settings::{LearnerSettings, Models, SemiMetricSet, SuperLearnerSettings};
 pub(crate) use dataset::DatasetSettings;
 pub(crate) use diagnose::SpecText;
 pub(crate) use plan::DatasetPlan;

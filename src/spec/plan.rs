@@ -3,15 +3,13 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use curvestack_core::internal::{Needs, each, list, require, unique};
+use curvestack_core::settings::{Models, SemiMetricSet};
+use curvestack_core::{Dataset, Matrix, SemiMetric, Settings};
 use itertools::Itertools;
 
 use super::{DatasetSettings, Spec, SpecText};
 use crate::data::{self, square};
-use crate::dataset::{Dataset, Needs};
-use crate::error::{list, require};
-use crate::metric::{Matrix, SemiMetric};
-use crate::settings::checks::{each, unique};
-use crate::settings::{Models, SemiMetricSet, Settings};
 use crate::source::{Content, Source};
 use crate::survey::recipe as survey;
 use crate::{Error, Result};

@@ -1,12 +1,12 @@
 //! The fifteen features of one participant's dealings with one item.
 
+use curvestack_core::internal::{mean, median, ratio, sign_changes};
 use itertools::Itertools;
 
 use super::motion::distance;
 use super::visits::{Interaction, Visit};
 use crate::data::Curve;
 use crate::data::events::{Action, Event};
-use crate::numeric::stats::{mean, median, ratio, sign_changes};
 
 /// The names of the item features.
 pub const ITEM_FEATURES: [&str; 15] = [

@@ -17,13 +17,13 @@ mod summary;
 mod uncertainty;
 mod visits;
 
-pub use catalogue::{Domain, FEATURES, Feature};
+pub use catalogue::{Domain, FEATURES};
 pub use items::{ITEM_FEATURES, model_features};
 pub use prevalence::Share;
 pub use ratings::{Agreement, Verdicts};
 pub use recipe::UNCERTAINTY;
 pub use respondent::Respondent;
 pub use settings::{ITEM_COLUMNS, OptionCounts, SurveySettings, Thresholds};
-pub use simulate::{Question, Simulation};
+pub use simulate::Simulation;
 pub use study::{ItemRow, Survey, Validation};
 pub use uncertainty::Uncertainty;

@@ -2,13 +2,13 @@
 
 use std::f64::consts::{PI, TAU};
 
+use curvestack_core::internal::steps;
 use itertools::Itertools;
 
 use super::Thresholds;
 use super::spline::{Point, resample};
 use super::summary::Summary;
 use crate::data::events::{Action, Event};
-use crate::numeric::stats::steps;
 
 /// Pixels and seconds throughout.
 #[derive(Debug, Clone, Default)]

@@ -2,12 +2,10 @@
 
 use std::collections::HashMap;
 
+use curvestack_core::internal::{Stream, below, quantile, ratio, stream};
+use curvestack_core::results::Interval;
 use itertools::Itertools;
 use rand::Rng;
-
-use crate::evaluate::Interval;
-use crate::numeric::random::{Stream, below, stream};
-use crate::numeric::stats::{quantile, ratio};
 
 const RESAMPLES: usize = 1000;
 

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use curvestack_core::internal::ratio;
 use itertools::Itertools;
 
 use crate::data::events::ratings::Ratings;
-use crate::numeric::stats::ratio;
 
 /// How far the raters agree.
 #[derive(Debug, Clone, Copy)]

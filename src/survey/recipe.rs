@@ -1,13 +1,14 @@
 //! How a survey's models, target and folds differ from those of other pointer data.
 
+use curvestack_core::internal::{MOST_OUTER, each, require};
+use curvestack_core::settings::{
+    FoldSettings, MeasureUse, Models, SuperLearnerKind, SuperLearnerSettings,
+};
+use curvestack_core::{Kind, Settings};
+
 use super::model_features;
 use crate::Result;
 use crate::data::events::ratings::UNCERTAIN;
-use crate::error::require;
-use crate::evaluate::{FoldSettings, MOST_OUTER, MeasureUse};
-use crate::settings::checks::each;
-use crate::settings::{Models, Settings, SuperLearnerKind, SuperLearnerSettings};
-use crate::trial::Kind;
 
 /// The id of the uncertainty paper's logistic model.
 pub const UNCERTAINTY: &str = "uncertainty";

@@ -1,5 +1,6 @@
 //! All that is worked out from one participant's log alone.
 
+use curvestack_core::internal::median;
 use itertools::Itertools;
 
 use super::Thresholds;
@@ -9,7 +10,6 @@ use super::motion::Motion;
 use super::visits::{Visit, interactions, visits};
 use crate::data::Curve;
 use crate::data::events::{Action, Corrections, Log};
-use crate::numeric::stats::median;
 
 /// Why a participant is set aside.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

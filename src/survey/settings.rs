@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use curvestack_core::internal::{Text, require};
 use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::data::Layout;
-use crate::error::require;
-use crate::lenient::Text;
 
 /// The keys of a `[[dataset]]` that only a survey has.
 #[derive(Debug, Clone, Default)]

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use curvestack_core::Frame;
+use curvestack_core::internal::{FEWEST_TRIALS, excerpt, mean, ratio, z_scores};
 use itertools::Itertools;
 use ndarray::{Array2, s};
 
@@ -9,12 +11,8 @@ use super::catalogue::{Evidence, FEATURES};
 use super::items::{ITEM_FEATURES, model_features, position};
 use super::respondent::{Analysis, Respondent, Unfit};
 use super::{OptionCounts, Thresholds};
-use crate::curve::Frame;
-use crate::curve::personalise::{FEWEST_TRIALS, z_scores};
 use crate::data::Curve;
 use crate::data::events::Corrections;
-use crate::error::excerpt;
-use crate::numeric::stats::{mean, ratio};
 use crate::{Error, Result};
 
 /// One participant's dealings with one item.

@@ -1,12 +1,12 @@
 //! The uncertainty model, fitted on all rated items and applied to every item of the survey.
 
+use curvestack_core::Study;
+use curvestack_core::internal::{Inputs, Objective, Scorer};
+use curvestack_core::results::Outcome;
 use itertools::Itertools;
 
-use super::prevalence::{Corrector, Rates, Share};
+use super::prevalence::{Corrector, Share};
 use super::{Survey, UNCERTAINTY};
-use crate::evaluate::{Outcome, Scorer, Study};
-use crate::learn::Objective;
-use crate::learn::stack::Inputs;
 use crate::{Error, Result};
 
 /// What the uncertainty model makes of a survey.
@@ -18,8 +18,6 @@ pub struct Uncertainty {
     pub intercept: f64,
     /// For each of the survey's rows, the probability that it was uncertain, if it is scored.
     pub probabilities: Vec<Option<f64>>,
-    /// The held-out sensitivity and specificity, of all folds together.
-    pub rates: Option<Rates>,
     /// The share of uncertain items of each participant.
     pub by_participant: Vec<Share>,
     /// The share of uncertain participants on each item.
@@ -89,13 +87,6 @@ impl Uncertainty {
         };
         let by_participant = shares(survey.participants.len(), |row| row.participant);
         let by_item = shares(survey.items.len(), |row| row.item);
-        Ok(Self {
-            coefficients,
-            intercept,
-            probabilities,
-            rates: corrector.rates,
-            by_participant,
-            by_item,
-        })
+        Ok(Self { coefficients, intercept, probabilities, by_participant, by_item })
     }
 }

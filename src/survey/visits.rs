@@ -1,10 +1,10 @@
 //! A log as visits to items: zapps, interactions and abandons.
 
+use curvestack_core::internal::mean;
 use itertools::Itertools;
 
 use super::Thresholds;
 use crate::data::events::{Action, Event};
-use crate::numeric::stats::mean;
 
 /// From the first row on an item to the first row elsewhere, or to the page's last row.
 #[derive(Debug, Clone, Copy)]

@@ -16,7 +16,8 @@ fn threads_simd_and_the_working_folder_change_no_byte() {
     let sandbox = everything();
     sandbox.ok("run");
     sandbox.ok("distances");
-    let levels = curvestack::simd::levels().into_iter().map(|(name, _)| ["--simd", name]);
+    let levels =
+        curvestack_core::internal::simd::levels().into_iter().map(|(name, _)| ["--simd", name]);
     for [option, value] in levels.chain([["--threads", "1"], ["--threads", "7"]]) {
         let spec = sandbox.path("spec.toml");
         let out = sandbox.path(value);
@@ -146,8 +147,9 @@ fn the_cache_is_listed_and_pruned_and_other_files_stay() {
 fn keys_depend_on_all_source_and_on_the_dependencies_versions() {
     use sha2::{Digest, Sha256};
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
-    let source =
-        glob::glob(root.join("src/**/*.rs").to_str().unwrap()).unwrap().map(Result::unwrap);
+    let files =
+        |pattern| glob::glob(root.join(pattern).to_str().unwrap()).unwrap().map(Result::unwrap);
+    let source = files("src/**/*.rs").chain(files("core/src/**/*.rs"));
     let code: Vec<u8> =
         source.chain([root.join("Cargo.lock")]).flat_map(|file| fs::read(file).unwrap()).collect();
     assert_eq!(format!("{:x}", Sha256::digest(code)), env!("CODE_DIGEST"));

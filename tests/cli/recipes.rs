@@ -45,7 +45,7 @@ fn the_default_gives_the_same_bytes_on_any_cpu() {
             trials(),
         );
         sandbox.ok("run");
-        let plainest = curvestack::simd::levels()[0].0;
+        let plainest = curvestack_core::internal::simd::levels()[0].0;
         sandbox.succeed(&[
             "run",
             "spec.toml",

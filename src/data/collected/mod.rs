@@ -11,8 +11,9 @@ use serde::Deserialize;
 pub use read::{Visit, each_participant, logs};
 
 use super::events::Rectangle;
+use crate::Result;
 use crate::files::unreadable;
-use crate::{Result, Text};
+use curvestack_core::internal::Text;
 
 /// SQLite's `application_id` of such a database: "crvs".
 const APPLICATION: i32 = 0x6372_7673;

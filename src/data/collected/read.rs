@@ -9,7 +9,8 @@ use crate::data::events::Log;
 use crate::data::events::table::Rows;
 use crate::data::limits;
 use crate::files::unreadable;
-use crate::{Error, Result, Text};
+use crate::{Error, Result};
+use curvestack_core::internal::Text;
 
 /// One page load.
 #[derive(Debug, Clone)]

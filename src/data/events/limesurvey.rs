@@ -6,13 +6,13 @@ use std::net::IpAddr;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
+use curvestack_core::Reason;
 use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{Action, Damage, Event, Log, Recorder};
 use crate::data::table::each_line;
 use crate::data::{is_missing, limits};
-use crate::trial::Reason;
 use crate::{Error, Result};
 
 const TIMESTAMP_DIGITS: usize = 13;

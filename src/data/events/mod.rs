@@ -13,5 +13,5 @@ pub struct Damage {
     /// The file's name.
     pub file: String,
     /// What is wrong.
-    pub reason: crate::trial::Reason,
+    pub reason: curvestack_core::Reason,
 }

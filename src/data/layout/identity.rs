@@ -1,10 +1,11 @@
 //! The part of a row that says which trial it is: the id and the cells.
 
+use curvestack_core::internal::excerpt;
+
 use super::join::Lookup;
 use super::{Request, default_channel_names};
 use crate::data::table::{Row, Table};
-use crate::data::{Curve, Keeper, RawTrial, RawTrials, is_missing, limits};
-use crate::error::excerpt;
+use crate::data::{Curve, Keeper, RawTrial, RawTrials, is_missing};
 use crate::{Error, Result};
 
 /// Where a table has the id and the cells of a request.

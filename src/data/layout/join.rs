@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
+use curvestack_core::internal::list;
+
 use super::{Column, Request};
 use crate::data::table::{Row, Table};
-use crate::error::list;
 use crate::{Error, Result};
 
 /// Where the second table is, and what links it to the first.

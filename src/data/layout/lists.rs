@@ -1,11 +1,12 @@
 //! One row per trial, with each channel's samples as a list in one cell.
 
+use curvestack_core::internal::excerpt;
+
 use super::Request;
 use super::identity::Collection;
 use crate::data::Keeper;
 use crate::data::table::Table;
 use crate::data::{Curve, RawTrials, is_missing, limits};
-use crate::error::excerpt;
 use crate::{Error, Result};
 
 pub fn read(mut table: Table, request: &Request, keeper: &mut Keeper) -> Result<RawTrials> {

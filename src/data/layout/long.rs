@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
+use curvestack_core::internal::excerpt;
+
 use super::Request;
 use super::identity::Identity;
 use crate::data::Keeper;
 use crate::data::table::Table;
 use crate::data::{Curve, RawTrial, RawTrials, is_missing, limits};
-use crate::error::excerpt;
 use crate::{Error, Result};
 
 /// The keeper gets a long trial in runs of so many samples, and so sees the memory fill up.

@@ -15,15 +15,14 @@ mod wide;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use curvestack_core::internal::{default_channel_names, list};
 use encoding_rs::Encoding;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::number::{Decimal, Numbers, TimeUnit};
 use super::table::Table;
-use super::{Keeper, RawTrials, limits};
-use crate::error::list;
-use crate::trial::default_channel_names;
+use super::{Keeper, RawTrials};
 use crate::{Error, Result};
 pub use join::Join;
 pub(super) use lists::parse_list;
@@ -194,7 +193,10 @@ pub fn read(files: &[PathBuf], request: &Request, keeper: &mut Keeper) -> Result
     if request.id.is_empty() {
         (1..).zip(&mut all.trials).for_each(|(number, trial)| trial.id = format!("{number}"));
     }
-    crate::memory::require_more(all.trials.len() as f64 * 64.0, "keep fewer trials")?;
+    curvestack_core::internal::memory::require_more(
+        all.trials.len() as f64 * 64.0,
+        "keep fewer trials",
+    )?;
     let mut places = HashMap::with_capacity(all.trials.len());
     for trial in &all.trials {
         if let Some(first) = places.insert(&trial.id, &trial.place) {

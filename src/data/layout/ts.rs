@@ -4,13 +4,14 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 
+use curvestack_core::internal::{excerpt, list};
+
 use super::identity::legible;
 use super::{Request, default_channel_names};
 use crate::data::Keeper;
 use crate::data::number::{Decimal, Numbers};
 use crate::data::table::each_line;
 use crate::data::{Curve, Place, RawTrial, RawTrials, limits};
-use crate::error::{excerpt, list};
 use crate::{Error, Result};
 
 /// The name of a `.ts` file's only column.

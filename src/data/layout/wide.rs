@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use curvestack_core::internal::excerpt;
 use itertools::Itertools;
 
 use super::identity::{Collection, Identity};
@@ -9,7 +10,6 @@ use super::{Column, Request, default_channel_names};
 use crate::data::Keeper;
 use crate::data::table::{Table, Width, loosely};
 use crate::data::{Curve, RawTrials, is_missing, limits};
-use crate::error::excerpt;
 use crate::{Error, Result};
 
 /// The columns of one channel: each one's step or time, and its position.

@@ -11,11 +11,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use csv::StringRecord;
+use curvestack_core::internal::excerpt;
 
 use super::limits;
 use super::number::{Decimal, Numbers};
 use super::{Column, Place, Request};
-use crate::error::excerpt;
 use crate::files::unreadable;
 use crate::{Error, Result};
 use header::Header;
@@ -263,7 +263,7 @@ fn choose<T>(path: &Path, mut tables: Vec<(String, usize, T)>, name: Option<&str
         _ => Err(Error::input(format!(
             "{} holds several tables that may be meant: {}",
             path.display(),
-            crate::error::list(tables.iter().map(|t| &t.0))
+            curvestack_core::internal::list(tables.iter().map(|t| &t.0))
         ))
         .help("name one, as in `table = \"Sheet1\"`")
         .key("table")),

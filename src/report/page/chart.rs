@@ -1,9 +1,8 @@
 //! Figures as SVG: panels of lines, dots, boxes and labels.
 
+use curvestack_core::internal::extremes;
 use itertools::Itertools;
 use maud::{Markup, html};
-
-use crate::numeric::stats::extremes;
 
 /// Okabe and Ito's colours, which people with any common colour blindness tell apart.
 const PALETTE: [&str; 7] =

@@ -1,12 +1,11 @@
 //! Figures of the curves themselves.
 
+use curvestack_core::internal::{mean, median, quantile};
+use curvestack_core::{Dataset, Study};
 use itertools::Itertools;
 use ndarray::Array2;
 
 use super::chart::{Axis, Figure, Mark, Panel, Point, colour};
-use crate::dataset::Dataset;
-use crate::evaluate::Study;
-use crate::numeric::stats::{mean, median, quantile};
 
 /// The groups that get a panel, and the paths that are drawn in all.
 const MOST_GROUPS: usize = 16;

@@ -1,13 +1,13 @@
 //! Figures of how the models were tuned and chosen, and of what they use.
 
+use curvestack_core::Score;
+use curvestack_core::internal::{MAJORITY, Objective, Setting, extremes, mean};
+use curvestack_core::results::Input;
+use curvestack_core::settings::Select;
 use itertools::Itertools;
 
 use super::Subject;
 use super::chart::{Axis, Figure, Mark, Panel, colour};
-use crate::evaluate::{Input, MAJORITY, Score, Select};
-use crate::learn::Objective;
-use crate::learn::weak::Setting;
-use crate::numeric::stats::{extremes, mean};
 
 impl Subject<'_> {
     /// What tuning aimed at, and the sign that turns a merit into it.
@@ -118,7 +118,7 @@ impl Subject<'_> {
             0 => "No learner has its best value on the edge of its grid in most folds.".to_owned(),
             count => format!(
                 "⚠ In most folds the best value lies on the edge of the grid, so a wider one may help ({count} in all): {}.",
-                crate::error::list(at_edge.iter().take(8)).replace('`', "")
+                curvestack_core::internal::list(at_edge.iter().take(8)).replace('`', "")
             ),
         };
         let caption = format!(

@@ -6,11 +6,13 @@ mod learners;
 mod performance;
 pub mod survey;
 
+use curvestack_core::internal::MAJORITY;
+use curvestack_core::settings::Protocol;
+use curvestack_core::{SELECTED, Score, Study};
 use itertools::Itertools;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::{Findings, Table, caveats, insight, summary};
-use crate::evaluate::{MAJORITY, Protocol, SELECTED, Score, Study};
 use chart::Figure;
 use data::GroupedCurves;
 

@@ -1,12 +1,12 @@
 //! Figures of the held-out predictions.
 
+use curvestack_core::internal::{Fold, Ranking, Scorer, mean, rankings_by_class};
+use curvestack_core::{SELECTED, Score};
 use itertools::Itertools;
 use ndarray::Array2;
 
 use super::Subject;
 use super::chart::{Axis, Figure, Mark, Panel, colour};
-use crate::evaluate::{Fold, Ranking, SELECTED, Score, Scorer, rankings_by_class};
-use crate::numeric::stats::mean;
 
 impl Subject<'_> {
     /// The selected model's predictions in every fold of every seed.

@@ -1,12 +1,13 @@
 //! Figures that only a survey has.
 
+use curvestack_core::Study;
+use curvestack_core::internal::quantile;
+use curvestack_core::results::Outcome;
 use itertools::Itertools;
 
 use super::Section;
 use super::chart::{Axis, Figure, Mark, Panel, colour};
 use super::data::GroupedCurves;
-use crate::evaluate::{Outcome, Study};
-use crate::numeric::stats::quantile;
 use crate::survey::{ITEM_FEATURES, Survey};
 use crate::survey::{Share, UNCERTAINTY, Uncertainty};
 

@@ -9,13 +9,13 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
+use curvestack_core::Purpose;
 use itertools::Itertools;
 
 pub use profile::Profile;
 
 use super::{Job, estimate};
 use crate::disk_cache::versioned_name;
-use crate::evaluate::Purpose;
 use crate::files::unwritable;
 use crate::spec::Plan;
 use crate::work::Work;

@@ -4,11 +4,11 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use curvestack_core::internal::Task;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::evaluate::Task;
 use crate::files::{unreadable, unwritable};
 
 const FILE: &str = "submission.json";

@@ -4,10 +4,10 @@ mod columns;
 
 use std::path::Path;
 
+use curvestack_core::internal::excerpt;
 use itertools::Itertools;
 
 use crate::data::{self, FILE_COLUMN, Layout, Peek};
-use crate::error::excerpt;
 use crate::source::{FASTEST_SAMPLING, SLOWEST_SAMPLING};
 use crate::{Error, Result};
 use columns::{Columns, Role};

@@ -1,10 +1,10 @@
 //! Simulated pages with many items, each a row of text and five options.
 
+use curvestack_core::internal::{Stream, log_normal, normal, stream};
 use rand::Rng;
 
 use super::hand::{Habits, Hand, Point};
 use crate::data::events::{Action, Event, Log, Recorder};
-use crate::numeric::random::{Stream, log_normal, normal, stream};
 
 const ITEMS_PER_PAGE: usize = 20;
 const OPTIONS: usize = 5;

@@ -1,9 +1,9 @@
 //! How a simulated person reads and moves a pointer.
 
+use curvestack_core::internal::{Stream, log_normal, normal};
 use rand::Rng;
 
 use crate::data::Curve;
-use crate::numeric::random::{Stream, log_normal, normal};
 
 pub type Point = [f64; 2];
 

@@ -10,6 +10,7 @@ mod question;
 use std::path::Path;
 use std::sync::Arc;
 
+use curvestack_core::internal::{normal, require, stream};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use schemars::JsonSchema;
@@ -18,8 +19,6 @@ use serde::{Deserialize, Serialize};
 use crate::Result;
 use crate::data::events::{Log, ratings::Ratings};
 use crate::data::{Place, RawTrial, RawTrials};
-use crate::error::require;
-use crate::numeric::random::{normal, stream};
 use hand::Habits;
 pub use question::Question;
 

@@ -1,5 +1,6 @@
 //! Simulated pages with one question and a list of options.
 
+use curvestack_core::internal::{Stream, normal};
 use rand::Rng;
 use rand::distributions::WeightedIndex;
 use rand::seq::SliceRandom;
@@ -8,7 +9,6 @@ use serde::{Deserialize, Serialize};
 
 use super::hand::{Habits, Hand, Point, WORD_WIDTH};
 use crate::data::Curve;
-use crate::numeric::random::{Stream, normal};
 
 /// The target questions of the ensembles paper.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]

@@ -1,8 +1,7 @@
 //! The KH2017 trials against values from mousetrap, SciPy, dcor and RapidFuzz.
 
-use curvestack::{
-    Context, Dataset, Preparation, Purpose, Score, Settings, Side, Study, Trial, Trials,
-};
+use curvestack_core::settings::{Preparation, Side};
+use curvestack_core::{Context, Dataset, Purpose, Score, Settings, Study, Trial, Trials};
 use itertools::Itertools;
 
 use super::{path, run_spec, spec};

@@ -1,0 +1,40 @@
+//! What the crate `curvestack` builds its readers, reports and commands on. Any release may change it.
+
+pub use crate::cache::{Key, Section, Store};
+pub use crate::context::Silent;
+pub use crate::curve::personalise::{FEWEST_TRIALS, z_scores};
+pub use crate::curve::{Observations, clean, median_interval};
+pub use crate::dataset::{DEFAULT_STEPS, Needs};
+pub use crate::error::{excerpt, list, require};
+pub use crate::evaluate::{
+    Case, Choice, Design, EnsembleModel, Experiment, Fold, Footprint, MAJORITY, MEMORY_REMEDY,
+    MOST_OUTER, Matrices, MatrixKeys, Ranking, SELECTED_ALONE, Scorer, Task, rankings_by_class,
+};
+pub use crate::learn::select::{Selection, screen};
+pub use crate::learn::stack::Inputs;
+pub use crate::learn::weak::Setting;
+pub use crate::learn::{Objective, Problem, class_shares};
+pub use crate::lenient::Text;
+pub use crate::limits::{CHANNELS, Limit, MAGNITUDE, SAMPLES, TRIALS};
+pub use crate::memory::readable;
+pub use crate::metric::Shape;
+pub use crate::model::{MARK, SCALE_KEY, TrialSource};
+pub use crate::numeric::random::{Stream, below, digest, log_normal, normal, stream};
+pub use crate::numeric::simd;
+pub use crate::numeric::stats::{
+    extremes, first_best, mean, median, quantile, ratio, sign_changes, steps,
+};
+pub use crate::settings::checks::{each, unique};
+pub use crate::trial::{
+    Names, Place, Rectangle, Schema, default_channel_names, location, natural_order,
+};
+
+/// Values of a spec that people write in more than one way.
+pub mod lenient {
+    pub use crate::lenient::{List, list, lists};
+}
+
+/// Refusing a job that would not fit.
+pub mod memory {
+    pub use crate::memory::{require, require_more};
+}
