@@ -22,7 +22,7 @@ TEST := cargo test --release --locked
 test:
 	$(TEST)
 ifneq ($(CI)$(wildcard ../shared/reference),)
-	$(TEST) --test cli -- --ignored shared::
+	$(TEST) --lib --test cli -- --ignored shared:: published::
 endif
 ifneq ($(CI)$(shell test "$$(id -u)" = 0 && command -v slurmd),)
 	tests/slurm/one-node $(TEST) --offline --test cli -- --ignored slurm::

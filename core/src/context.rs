@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use serde::Serialize;
 
-use crate::cache::{Cache, Section, Store};
+use crate::cache::{Cache, Category, Store};
 
 /// Receives news of the work. Every method does nothing unless overridden.
 pub trait Progress: Sync {
@@ -82,7 +82,7 @@ impl<'a> Context<'a> {
 
     /// Silent surroundings with their own ledger, which cache nothing but matrices.
     pub(crate) fn for_permutation(&self) -> Context<'static> {
-        Context { cache: self.cache.only(Section::Matrices), ..Context::default() }
+        Context { cache: self.cache.only(Category::Matrices), ..Context::default() }
     }
 
     pub(crate) fn record<T>(&self, entry: impl FnOnce(&mut Ledger) -> T) -> T {

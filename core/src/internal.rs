@@ -1,14 +1,14 @@
 //! What the crate `curvestack` builds its readers, reports and commands on. Any release may change it.
 
-pub use crate::cache::{Key, Section, Store};
+pub use crate::cache::{Category, Key, Store};
 pub use crate::context::Silent;
 pub use crate::curve::personalise::{FEWEST_TRIALS, z_scores};
 pub use crate::curve::{Observations, clean, median_interval};
 pub use crate::dataset::{DEFAULT_STEPS, Needs};
 pub use crate::error::{excerpt, list, require};
 pub use crate::evaluate::{
-    Case, Choice, Design, EnsembleModel, Experiment, Fold, Footprint, MAJORITY, MEMORY_REMEDY,
-    MOST_OUTER, Matrices, MatrixKeys, Ranking, SELECTED_ALONE, Scorer, Task, rankings_by_class,
+    Case, Choice, Design, EnsembleModel, Experiment, Fold, MAJORITY, MOST_OUTER, Matrices,
+    MatrixKeys, Ranking, SELECTED_ALONE, Scorer, Task, rankings_by_class,
 };
 pub use crate::learn::select::{Selection, screen};
 pub use crate::learn::stack::Inputs;
@@ -26,7 +26,7 @@ pub use crate::numeric::stats::{
 };
 pub use crate::settings::checks::{each, unique};
 pub use crate::trial::{
-    Names, Place, Rectangle, Schema, default_channel_names, location, natural_order,
+    ColumnNames, Place, Rectangle, Schema, default_channel_names, location, natural_order,
 };
 
 /// Values of a spec that people write in more than one way.
@@ -38,3 +38,4 @@ pub mod lenient {
 pub mod memory {
     pub use crate::memory::{require, require_more};
 }
+pub use crate::study::{Footprint, MEMORY_REMEDY};

@@ -41,6 +41,7 @@ mod metric;
 mod model;
 mod numeric;
 pub mod settings;
+mod study;
 mod trial;
 
 pub use cancel::Cancellation;
@@ -48,10 +49,11 @@ pub use context::{Context, Progress};
 pub use curve::{Curve, Frame};
 pub use dataset::{Dataset, Row, Target};
 pub use error::{Error, ErrorKind, Result};
-pub use evaluate::{Evaluation, Purpose, SELECTED, Score, Study};
+pub use evaluate::{SELECTED, Score};
 pub use metric::{Distance, Matrix, SemiMetric};
 pub use model::{Model, Prediction, Scored, Scoring};
 pub use settings::Settings;
+pub use study::{Evaluation, Purpose, Study};
 pub use trial::{Exclusion, Kind, Reason, Scaling, Trial, Trials, Value};
 
 /// The parts of an [`Evaluation`], and counts of what was done.

@@ -59,7 +59,7 @@ pub fn execute(command: &CollectCommand, work: &Work) -> Result<String> {
         CollectCommand::Collect { db, listen, allow_origin, demo } => {
             let database = db.clone().unwrap_or_else(|| "demo.db".into());
             collect::collect(
-                &collect::Settings {
+                &collect::ServerSettings {
                     database,
                     address: *listen,
                     origins: allow_origin.clone(),

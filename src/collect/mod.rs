@@ -11,5 +11,5 @@ mod throttle;
 
 pub use export::export;
 pub use rate::rate;
-pub use server::{Settings, collect};
+pub use server::{ServerSettings, collect};
 pub use store::erase;

@@ -26,7 +26,7 @@ const BODY_TIME: Duration = Duration::from_secs(60);
 
 /// How to run the collector.
 #[derive(Debug, Clone)]
-pub struct Settings {
+pub struct ServerSettings {
     /// The database, which is made if it is missing.
     pub database: PathBuf,
     /// The address to listen on.
@@ -45,7 +45,7 @@ struct Collector {
 }
 
 /// Serves the tracker and stores its events, until the process is told to stop.
-pub fn collect(settings: &Settings, progress: &dyn Progress) -> Result<()> {
+pub fn collect(settings: &ServerSettings, progress: &dyn Progress) -> Result<()> {
     let origins = settings.origins.iter().map(|text| origin(text)).collect::<Result<_>>()?;
     // Each respondent keeps a connection open.
     #[cfg(unix)]

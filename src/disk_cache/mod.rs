@@ -10,7 +10,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use curvestack_core::internal::{Key, Section, Store, digest};
+use curvestack_core::internal::{Category, Key, Store, digest};
 use serde::Serialize;
 
 use crate::Result;
@@ -27,7 +27,7 @@ pub struct DiskCache(PathBuf);
 
 /// The names of the cache's subfolders.
 pub fn subfolders() -> impl Iterator<Item = &'static str> {
-    Section::ALL.into_iter().map(Section::name).chain([DOWNLOADS])
+    Category::ALL.into_iter().map(Category::name).chain([DOWNLOADS])
 }
 
 /// A name for some content, which changes with the code and with the versions of its dependencies.
@@ -50,7 +50,7 @@ impl DiskCache {
     }
 
     fn path(&self, key: Key) -> PathBuf {
-        self.0.join(key.section().name()).join(versioned_name(&key))
+        self.0.join(key.category().name()).join(versioned_name(&key))
     }
 }
 

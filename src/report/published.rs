@@ -10,7 +10,7 @@ use curvestack_core::settings::{MeasureUse, Protocol};
 use itertools::Itertools;
 
 use super::{Findings, markdown, paper};
-use crate::source::Use;
+use crate::source::ReadFor;
 use crate::spec::Plan;
 
 type Record = HashMap<String, String>;
@@ -30,7 +30,7 @@ fn experiment() -> Experiment {
     let own = plan.datasets().next().unwrap();
     let loaded = own.source.load(
         own.folder(),
-        Use::Description,
+        ReadFor::Description,
         &own.settings.preparation,
         own.needs,
         &Default::default(),

@@ -12,7 +12,7 @@ use super::output::{Command, Output, folder_of};
 use super::{estimate, job, survey};
 use crate::Result;
 use crate::report::{file_name, records};
-use crate::source::Use;
+use crate::source::ReadFor;
 use crate::spec::{DatasetPlan, Plan};
 use crate::work::Work;
 
@@ -30,7 +30,7 @@ pub fn features(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<PathBuf>> {
 
 fn write_measures(plan: &DatasetPlan, output: &Output, work: &Work) -> Result<()> {
     let folder = folder_of(plan.name);
-    let dataset = job::load(plan, Use::Description, Needs::default(), work)?.dataset;
+    let dataset = job::load(plan, ReadFor::Description, Needs::default(), work)?.dataset;
     let mut measures = dataset.measures;
     if plan.settings.preparation.personalise.is_some() {
         let Frame { names, values } = dataset.observations.measures;
@@ -54,7 +54,7 @@ struct Compared {
 
 impl Compared {
     fn load(mut plan: DatasetPlan, work: &Work) -> Result<Self> {
-        let dataset = job::load(&plan, Use::Description, plan.needs, work)?.dataset;
+        let dataset = job::load(&plan, ReadFor::Description, plan.needs, work)?.dataset;
         plan.read_matrices(&dataset)?;
         let mut metrics =
             plan.settings.models.resolve(&dataset).map_err(|error| plan.blame(error))?.metrics;

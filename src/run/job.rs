@@ -1,13 +1,12 @@
 //! One dataset of a plan, read and checked: without labels, or with its models and folds.
 
 use curvestack_core::internal::Needs;
-use curvestack_core::{Dataset, Evaluation, Exclusion, Purpose, Study};
-use itertools::Itertools;
+use curvestack_core::{Dataset, Evaluation, Purpose, Study};
 
-use super::survey;
+use super::changes::changes;
 use crate::Result;
 use crate::report::Findings;
-use crate::source::{FileDigest, Loaded, SurveyData, Use};
+use crate::source::{FileDigest, Loaded, ReadFor, SurveyData};
 use crate::spec::{DatasetPlan, Plan};
 use crate::work::Work;
 
@@ -20,9 +19,9 @@ pub struct Job<'a> {
 }
 
 /// Reads and prepares a dataset, and tells what was mended or left out.
-pub fn load(plan: &DatasetPlan, used_for: Use, needs: Needs, work: &Work) -> Result<Loaded> {
+pub fn load(plan: &DatasetPlan, read_for: ReadFor, needs: Needs, work: &Work) -> Result<Loaded> {
     let load =
-        || plan.source.load(plan.folder(), used_for, &plan.settings.preparation, needs, work);
+        || plan.source.load(plan.folder(), read_for, &plan.settings.preparation, needs, work);
     let loaded = work.context.timed("read", load).map_err(|error| plan.blame(error))?;
     let Dataset { rows, exclusions, .. } = &loaded.dataset;
     work.progress.note(&format!(
@@ -37,27 +36,6 @@ pub fn load(plan: &DatasetPlan, used_for: Use, needs: Needs, work: &Work) -> Res
     Ok(loaded)
 }
 
-/// The counts of exclusions by reason and of repairs, and a survey's raters.
-fn changes(dataset: &Dataset, survey: Option<&SurveyData>) -> Vec<String> {
-    let copies = (dataset.copies(), "copies of other trials, each held out with its original");
-    let repairs = survey::corrections(survey).chain(dataset.repairs.described()).chain([copies]);
-    let lines = count_changes(&dataset.exclusions, "excluded", repairs);
-    lines.into_iter().chain(survey::agreement(survey)).collect()
-}
-
-/// A line for each cause of exclusions, and for each kind of repair that was made.
-pub fn count_changes(
-    exclusions: &[Exclusion],
-    verdict: &str,
-    repairs: impl IntoIterator<Item = (usize, &'static str)>,
-) -> Vec<String> {
-    let causes = exclusions.iter().counts_by(|exclusion| exclusion.reason.cause());
-    let excluded =
-        causes.into_iter().sorted().map(|(cause, count)| format!("{count} {verdict}: {cause}"));
-    let repairs = repairs.into_iter().filter(|(count, _)| *count > 0);
-    excluded.chain(repairs.map(|(count, what)| format!("{count} {what}"))).collect()
-}
-
 impl<'a> Job<'a> {
     pub fn load_all(plan: &'a Plan, work: &Work) -> Result<Vec<Self>> {
         plan.datasets().map(|dataset| Self::load(dataset, Purpose::Score, work)).collect()
@@ -69,7 +47,7 @@ impl<'a> Job<'a> {
         // The report shows velocities.
         let needs = Needs { derivative: plan.needs.derivative.max(1), ..plan.needs };
         let Loaded { dataset, files, survey } =
-            load(&plan, Use::Learning { fold_column }, needs, work)?;
+            load(&plan, ReadFor::Learning { fold_column }, needs, work)?;
         plan.read_matrices(&dataset)?;
         if survey.is_some() {
             crate::survey::recipe::settle_folds(&mut plan.settings.folds, dataset.participants());

@@ -1,5 +1,6 @@
 //! The commands: from a [`Plan`] to files in a folder.
 
+mod changes;
 mod check;
 mod estimate;
 mod export;
@@ -41,11 +42,11 @@ pub fn run(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<Table>> {
     let mut chapters = Vec::new();
     for job in &jobs {
         let findings = job.evaluate(work)?;
-        let (table, section) = survey::write_findings(job, &findings, &output)?.unzip();
+        let (table, figures) = survey::write_findings(job, &findings, &output)?.unzip();
         main.extend([summary::table(&findings)].into_iter().chain(table));
         let subject = Subject { study: &job.study, findings: &findings, changes: job.changes() };
         let (written, chapter) = work.context.timed("write", || {
-            rayon::join(|| write_dataset(job, &findings, &output), || subject.chapter(section))
+            rayon::join(|| write_dataset(job, &findings, &output), || subject.chapter(figures))
         });
         let folder = output::folder_of(job.plan.name).join("figures");
         written.and(chapter.figures.iter().try_for_each(|(name, svg)| {

@@ -6,7 +6,7 @@ use std::path::Path;
 use curvestack_core::Scoring;
 use itertools::Itertools;
 
-use super::job::count_changes;
+use super::changes::count_changes;
 use crate::model::SavedModel;
 use crate::report::records;
 use crate::source::Conversion;

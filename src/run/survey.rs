@@ -4,10 +4,11 @@ use std::path::Path;
 
 use curvestack_core::results::Outcome;
 
-use super::job::{Job, count_changes};
+use super::changes::count_changes;
+use super::job::Job;
 use super::output::{Output, folder_of};
 use crate::Result;
-use crate::report::page::{self, Section};
+use crate::report::page::{self, FigureGroup};
 use crate::report::{self, Findings, SIMULATED, Table, records, survey as tables};
 use crate::source::SurveyData;
 use crate::spec::DatasetPlan;
@@ -25,18 +26,8 @@ fn describe(plan: &DatasetPlan, data: &SurveyData) -> String {
     let participants = data.survey.participants.len();
     let size =
         format!("{}: {participants} participants, {} items", plan.title(), data.survey.items.len());
-    let changes = count_changes(&data.exclusions, "excluded", corrections(Some(data)));
+    let changes = count_changes(&data.exclusions, "excluded", data.corrections());
     [vec![size], changes].concat().join("\n  ")
-}
-
-/// The count of each kind of fault that was mended in the logs.
-pub fn corrections(data: Option<&SurveyData>) -> impl Iterator<Item = (usize, &'static str)> {
-    data.into_iter().flat_map(|data| data.survey.validation.corrections.described())
-}
-
-/// How far the raters agree, in words.
-pub fn agreement(data: Option<&SurveyData>) -> Option<String> {
-    data?.agreement.map(tables::describe_agreement)
 }
 
 /// What `check` says, if the dataset is a survey that has no ratings yet.
@@ -84,12 +75,15 @@ pub fn write_findings(
     job: &Job,
     findings: &Findings,
     output: &Output,
-) -> Result<Option<(Table, Section)>> {
+) -> Result<Option<(Table, FigureGroup)>> {
     let Some(data) = &job.survey else { return Ok(None) };
     let model = Uncertainty::of(&data.survey, &job.study, &findings.outcome)?;
     write_model_tables(&job.plan, data, &findings.outcome, &model, output)?;
     let table = tables::most_uncertain(&findings.title, &data.survey, &model);
-    Ok(Some((table, page::survey::section(&data.survey, &model, &job.study, &findings.outcome))))
+    Ok(Some((
+        table,
+        page::survey::figure_group(&data.survey, &model, &job.study, &findings.outcome),
+    )))
 }
 
 /// The uncertainty paper's tables, and the model's verdicts.

@@ -2,7 +2,10 @@
 
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
+
+use ureq::tls::TlsConfig;
 
 use crate::data;
 use crate::disk_cache::DOWNLOADS;
@@ -58,8 +61,17 @@ pub fn fetch(url: &str, sha256: &str, work: &Work) -> Result<PathBuf> {
 
 fn download(url: &str, sink: &mut impl Write, work: &Work) -> io::Result<()> {
     let patience = Some(Duration::from_secs(60));
-    let request =
-        ureq::get(url).config().timeout_connect(patience).timeout_recv_response(patience).build();
+    #[expect(
+        deprecated,
+        reason = "ring has no post-quantum key exchange; the file's SHA-256 is checked"
+    )]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build();
+    let config = ureq::Agent::config_builder()
+        .tls_config(tls)
+        .timeout_connect(patience)
+        .timeout_recv_response(patience);
+    let request = config.build().new_agent().get(url);
     let body = request.call().map_err(io::Error::other)?.into_body();
     work.progress.begin("download", body.content_length().unwrap_or(0));
     let mut reader = body.into_reader();

@@ -25,14 +25,14 @@ pub use new_data::NewData;
 use roles::Roles;
 pub use sampling::{FASTEST_SAMPLING, SLOWEST_SAMPLING};
 pub use settings::{
-    Channels, Columns, Content, DatasetKind, Format, JoinSettings, Origin, Source, Start, Use,
+    Channels, Columns, Content, DatasetKind, Format, JoinSettings, Origin, ReadFor, Source, Start,
 };
 pub use survey::SurveyData;
 #[cfg(feature = "collect")]
 pub use survey::each_log;
 
 /// A source's trials as the readers give them.
-struct Read {
+struct RawData {
     training: RawTrials,
     test: Option<RawTrials>,
     /// What was left out before it became a trial.
@@ -55,15 +55,15 @@ impl Source {
     pub fn load(
         &self,
         folder: &Path,
-        used_for: Use,
+        read_for: ReadFor,
         preparation: &Preparation,
         needs: Needs,
         work: &Work,
     ) -> Result<Loaded> {
-        let columns = self.columns_for(used_for)?;
+        let columns = self.columns_for(read_for)?;
         let mut keeper = Keeper::default();
-        let Read { training, test, exclusions, files, survey } =
-            self.read(folder, &columns, used_for, &mut keeper, work)?;
+        let RawData { training, test, exclusions, files, survey } =
+            self.read(folder, &columns, read_for, &mut keeper, work)?;
         let count = training.trials.len() + test.as_ref().map_or(0, |test| test.trials.len());
         preparation.require_memory(self.kind(), [count, training.channels.len()], needs)?;
         let mut convert =
@@ -79,19 +79,19 @@ impl Source {
     }
 
     /// The columns to read. A stimulus matters only beside its label, and a test file is the only fold.
-    fn columns_for(&self, used_for: Use) -> Result<Columns> {
+    fn columns_for(&self, read_for: ReadFor) -> Result<Columns> {
         let columns = self.columns_in_effect();
-        match used_for {
-            Use::Learning { .. } if columns.label.is_none() => Err(Error::input(
+        match read_for {
+            ReadFor::Learning { .. } if columns.label.is_none() => Err(Error::input(
                 "`label` is missing",
             )
             .help("name the column with each trial's class; `features` and `distances` need none")
             .key("label")),
-            Use::Learning { fold_column } => {
+            ReadFor::Learning { fold_column } => {
                 let fold = fold_column.filter(|_| self.test_path.is_none()).map(str::to_owned);
                 Ok(Columns { fold, ..columns })
             }
-            Use::Description | Use::Prediction => {
+            ReadFor::Description | ReadFor::Prediction => {
                 Ok(Columns { label: None, stimulus: None, ..columns })
             }
         }
@@ -101,15 +101,15 @@ impl Source {
         &self,
         folder: &Path,
         columns: &Columns,
-        used_for: Use,
+        read_for: ReadFor,
         keeper: &mut Keeper,
         work: &Work,
-    ) -> Result<Read> {
+    ) -> Result<RawData> {
         let request = files::request(self, columns, folder)?;
         let (training, survey) = match (&self.content, &self.origin) {
             (Content::Survey(settings), _) => {
                 let (survey, items) =
-                    SurveyData::with_items(self, settings, folder, used_for, work)?;
+                    SurveyData::with_items(self, settings, folder, read_for, work)?;
                 (items, Some(survey))
             }
             (Content::Trials(_), Origin::Simulated(simulation)) => (simulation.trials(), None),
@@ -120,7 +120,7 @@ impl Source {
         }
         let exclusions = survey.iter().flat_map(|survey| survey.exclusions.clone()).collect();
         let files = survey.iter().flat_map(|survey| survey.files.clone()).collect();
-        Ok(Read { training, test: None, exclusions, files, survey })
+        Ok(RawData { training, test: None, exclusions, files, survey })
     }
 
     fn read_files(
@@ -129,13 +129,13 @@ impl Source {
         request: &data::Request,
         keeper: &mut Keeper,
         work: &Work,
-    ) -> Result<Read> {
+    ) -> Result<RawData> {
         let find_test =
             |pattern| data::files(folder, pattern).map_err(|error| error.key("test_path"));
         let test_files = self.test_path.as_deref().map(find_test).transpose()?;
         let (pattern, training_files) = files::find(self, folder, work)?;
         let (training, digest) = files::read(&pattern, &training_files, request, keeper)?;
-        let mut read = Read {
+        let mut read = RawData {
             training,
             test: None,
             exclusions: Vec::new(),

@@ -7,7 +7,7 @@ use curvestack_core::{Exclusion, Trial};
 
 use super::convert::{Conversion, Factors};
 use super::roles::Roles;
-use super::{Read, Source, Use, sampling};
+use super::{RawData, ReadFor, Source, sampling};
 use crate::Result;
 use crate::data::{Keeper, RawTrial};
 use crate::work::Work;
@@ -24,10 +24,10 @@ impl NewData {
     /// Reads the source once. Its paths are relative to the working folder.
     pub fn read(source: Source, conversion: &Conversion, work: &Work) -> Result<Self> {
         let mut source = conversion.source(source)?;
-        let columns = source.columns_for(Use::Prediction)?;
+        let columns = source.columns_for(ReadFor::Prediction)?;
         let mut keeper = Keeper::spooling();
-        let Read { training: table, exclusions, .. } =
-            source.read(Path::new(""), &columns, Use::Prediction, &mut keeper, work)?;
+        let RawData { training: table, exclusions, .. } =
+            source.read(Path::new(""), &columns, ReadFor::Prediction, &mut keeper, work)?;
         let roles = Roles::new(&table, &source, &columns, source.key())?;
         let factors = Factors::find(conversion, &table, &roles.schema)?;
         // A factor for the times settles their unit.

@@ -22,7 +22,7 @@ pub struct Roles {
     start: Option<StartTime>,
     /// For each channel, no cell, the window's, or the anchor's two; empty if none is scaled.
     scaling: Vec<Vec<usize>>,
-    filters: Vec<Filter>,
+    filters: Vec<CellFilter>,
 }
 
 enum StartTime {
@@ -30,7 +30,7 @@ enum StartTime {
     Cell(usize),
 }
 
-struct Filter {
+struct CellFilter {
     column: String,
     cell: usize,
     values: Vec<Text>,
@@ -57,7 +57,7 @@ impl Roles {
         let filters =
             [(&columns.keep, true), (&columns.drop, false)].into_iter().flat_map(|(all, keeps)| {
                 all.iter().map(move |(column, values)| {
-                    Ok(Filter {
+                    Ok(CellFilter {
                         column: column.clone(),
                         cell: table.column(column)?,
                         values: values.clone(),
@@ -132,7 +132,7 @@ impl Roles {
     }
 }
 
-impl Filter {
+impl CellFilter {
     fn reason(&self, raw: &RawTrial) -> Option<Reason> {
         let cell = &raw.cells[self.cell];
         let is_listed = self.values.iter().any(|value| value.matches(cell));

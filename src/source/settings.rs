@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use curvestack_core::Kind;
-use curvestack_core::internal::{Names, Text, lenient, require};
+use curvestack_core::internal::{ColumnNames, Text, lenient, require};
 use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -45,7 +45,7 @@ pub enum Content {
 
 /// What the trials are read for.
 #[derive(Debug, Clone, Copy)]
-pub enum Use<'a> {
+pub enum ReadFor<'a> {
     /// Measures and distances, of all trials.
     Description,
     /// Learning, from the labelled trials. A column may give the outer folds.
@@ -163,9 +163,9 @@ impl Columns {
     }
 
     /// What messages and options call the parts of the data. `key` is that of the file.
-    pub fn names(&self, key: &'static str) -> Names {
+    pub fn names(&self, key: &'static str) -> ColumnNames {
         let time = self.time.clone().unwrap_or_else(|| "time".to_owned());
-        Names { key, time, columns: self.channel_columns() }
+        ColumnNames { key, time, columns: self.channel_columns() }
     }
 
     /// Fills in the columns that a layout always has.

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::files::{self, FileDigest};
 use super::sampling;
-use super::settings::{Content, Origin, Source, Use};
+use super::settings::{Content, Origin, ReadFor, Source};
 use crate::data::events::ratings::{self, CERTAIN, UNCERTAIN};
 use crate::data::events::table::{self, EventColumns};
 use crate::data::events::{Damage, Log, limesurvey};
@@ -120,10 +120,10 @@ impl SurveyData {
         source: &Source,
         settings: &SurveySettings,
         folder: &Path,
-        used_for: Use,
+        read_for: ReadFor,
         work: &Work,
     ) -> Result<(Self, RawTrials)> {
-        let needs_labels = matches!(used_for, Use::Learning { .. });
+        let needs_labels = matches!(read_for, ReadFor::Learning { .. });
         let rated = needs_labels.then(|| read_ratings(source, settings, folder)).transpose()?;
         let label = |participant: &str, item: &str| {
             Some(*rated.as_ref()?.0.labels.get(&(participant.to_owned(), item.to_owned()))?)
@@ -151,7 +151,7 @@ impl SurveyData {
             found.insert((participant, item));
             if let Some(reason) = row
                 .unscored
-                .filter(|_| !matches!(used_for, Use::Description))
+                .filter(|_| !matches!(read_for, ReadFor::Description))
                 .or((label == Some(None)).then_some("no two raters agree"))
             {
                 data.exclusions.push(exclusion(id, reason));
@@ -196,6 +196,11 @@ impl SurveyData {
             trials,
         };
         Ok((data, trials))
+    }
+
+    /// The count of each kind of fault that was mended in the logs.
+    pub fn corrections(&self) -> impl Iterator<Item = (usize, &'static str)> {
+        self.survey.validation.corrections.described().into_iter()
     }
 
     /// Leaves nothing about a model's new data to be inferred from who else is in it.

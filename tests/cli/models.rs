@@ -151,3 +151,53 @@ fn the_uncertainty_model_predicts_the_items_that_a_run_scores() {
         assert_close(number(own, "p_uncertain"), number(row, "p_uncertain"), 1e-6);
     }
 }
+
+#[test]
+fn the_rows_of_new_trials_may_be_interleaved_and_spread_over_files() {
+    let sandbox = study("");
+    train(&sandbox, "selected");
+    let text = sandbox.read("new.csv");
+    let (header, rows) = text.split_once('\n').unwrap();
+    let time = |row: &&str| row.split(',').nth(4).unwrap().parse::<u32>().unwrap();
+    for (trial, rows) in
+        rows.lines().sorted_by_key(time).into_group_map_by(|row| row.split(',').nth(1))
+    {
+        sandbox.write(
+            &format!("parts/{}.csv", trial.unwrap()),
+            format!("{header}\n{}", rows.join("\n")),
+        );
+    }
+    let [whole, parts] =
+        ["new.csv", "parts/*.csv"].map(|data| predict(&sandbox, &[data, "--within-participant"]));
+    assert_eq!(whole, parts);
+}
+
+#[test]
+fn a_model_moves_between_memory_and_the_command_line() {
+    use curvestack_core::{Context, Model, Purpose, Scoring, Settings, Study, Trial, Trials};
+    let sandbox = study("");
+    let in_memory = |file: &str| {
+        let rows = sandbox.csv(file);
+        let trial = |own: &[Record]| {
+            let [times, xs, ys] =
+                ["t", "x", "y"].map(|name| own.iter().map(|row| number(row, name)).collect());
+            Trial::new(times, [xs, ys]).by(&own[0]["who"]).labelled(&*own[0]["label"])
+        };
+        Trials::pointer(rows.chunk_by(|a, b| a["trial"] == b["trial"]).map(trial))
+    };
+    let context = Context::default();
+    train(&sandbox, "selected");
+    let from_file = predict(&sandbox, &["new.csv"]);
+    let model = Model::from_bytes(&fs::read(sandbox.path("model")).unwrap()).unwrap();
+    let scored = model.predict(&in_memory("new.csv"), Scoring::default(), &context).unwrap();
+    let chances = |rows: &[Record]| rows.iter().map(|row| number(row, "p_hard")).collect_vec();
+    assert_eq!(scored.prediction.probabilities.column(1).to_vec(), chances(&from_file));
+
+    let study = Study::new(in_memory("data.csv"), &Settings::default(), Purpose::Train).unwrap();
+    sandbox.write("model", study.train("selected", &context).unwrap().to_bytes());
+    let plain = sandbox.csv("new.csv").into_iter().map(|row| {
+        format!("{}-{},{},{},{}\n", row["who"], row["trial"], row["t"], row["x"], row["y"])
+    });
+    sandbox.write("plain.csv", "id,time,x,y\n".to_owned() + &plain.collect::<String>());
+    assert_eq!(chances(&predict(&sandbox, &["plain.csv"])), chances(&from_file));
+}

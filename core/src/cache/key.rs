@@ -6,7 +6,7 @@ use crate::numeric::random::digest;
 
 /// A kind of cache entry.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
-pub enum Section {
+pub enum Category {
     /// Distance matrices.
     Matrices,
     /// Weak learners, tuned in each fold of one seed.
@@ -17,8 +17,8 @@ pub enum Section {
     Permutations,
 }
 
-impl Section {
-    /// Every section.
+impl Category {
+    /// Every category.
     pub const ALL: [Self; 4] =
         [Self::Matrices, Self::Learners, Self::Ensembles, Self::Permutations];
 
@@ -35,15 +35,15 @@ impl Section {
 
 /// The SHA-256 of everything that went into an entry.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
-pub struct Key(Section, [u8; 32]);
+pub struct Key(Category, [u8; 32]);
 
 impl Key {
-    pub(crate) fn new(section: Section, inputs: &impl Serialize) -> Self {
-        Self(section, digest(inputs))
+    pub(crate) fn new(category: Category, inputs: &impl Serialize) -> Self {
+        Self(category, digest(inputs))
     }
 
     /// The kind of entry.
-    pub fn section(self) -> Section {
+    pub fn category(self) -> Category {
         self.0
     }
 }

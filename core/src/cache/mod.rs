@@ -9,7 +9,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{Error, Result};
 use in_memory::InMemory;
-pub use key::{Key, Section};
+pub use key::{Category, Key};
 
 /// A place for entries. A key does not cover the code, so a store that outlives the process must.
 pub trait Store: Send + Sync {
@@ -30,8 +30,8 @@ pub trait Store: Send + Sync {
 #[derive(Clone, Default)]
 pub struct Cache {
     store: Option<Arc<dyn Store>>,
-    /// The one section that is used, if not all are.
-    only: Option<Section>,
+    /// The one category that is used, if not all are.
+    only: Option<Category>,
 }
 
 impl Cache {
@@ -40,20 +40,20 @@ impl Cache {
     }
 
     /// The same cache, for one kind of entry alone.
-    pub fn only(&self, section: Section) -> Self {
-        Self { only: Some(section), ..self.clone() }
+    pub fn only(&self, category: Category) -> Self {
+        Self { only: Some(category), ..self.clone() }
     }
 
     /// The same cache or, without a store, one that holds matrices in memory until it is dropped.
     pub fn keeping_matrices(&self) -> Self {
         match self.store {
             Some(_) => self.clone(),
-            None => Self::new(InMemory::default()).only(Section::Matrices),
+            None => Self::new(InMemory::default()).only(Category::Matrices),
         }
     }
 
     fn store_for(&self, key: Key) -> Option<&dyn Store> {
-        self.store.as_deref().filter(|_| self.only.is_none_or(|only| only == key.section()))
+        self.store.as_deref().filter(|_| self.only.is_none_or(|only| only == key.category()))
     }
 
     /// Whether there is an entry, sound or not.

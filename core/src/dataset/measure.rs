@@ -36,7 +36,7 @@ impl Measured {
 }
 
 /// What becomes of a trial.
-pub enum Use {
+pub enum Disposition {
     Analysed(Measured),
     /// It serves personalisation only.
     Baseline(Measured),
@@ -68,7 +68,12 @@ impl<'a> Measurer<'a> {
     }
 
     /// Measures the trial at a position among those given, or says why it is left out.
-    pub fn measure(&self, position: usize, mut trial: Trial, repairs: &mut Repairs) -> Result<Use> {
+    pub fn measure(
+        &self,
+        position: usize,
+        mut trial: Trial,
+        repairs: &mut Repairs,
+    ) -> Result<Disposition> {
         checkpoint();
         let settings = self.settings;
         trial.curve = curve::clean(&trial.curve, repairs);
@@ -76,7 +81,11 @@ impl<'a> Measurer<'a> {
         let interval = curve::median_interval(&trial.curve);
         let baseline = settings.personalise.as_ref().and_then(|by| by.baseline(&trial.question));
         if let Some(reason) = self.place(&mut trial, baseline.is_some(), repairs)? {
-            return Ok(Use::Excluded(Exclusion { id: trial.id, position: Some(position), reason }));
+            return Ok(Disposition::Excluded(Exclusion {
+                id: trial.id,
+                position: Some(position),
+                reason,
+            }));
         }
         let polled = match self.schema.kind {
             Kind::Curves => Polled::as_recorded(trial.curve),
@@ -107,7 +116,11 @@ impl<'a> Measurer<'a> {
             question: baseline.map_or(trial.question, str::to_owned),
             answer_position: trial.answer_position,
         };
-        Ok(if baseline.is_some() { Use::Baseline(measured) } else { Use::Analysed(measured) })
+        Ok(if baseline.is_some() {
+            Disposition::Baseline(measured)
+        } else {
+            Disposition::Analysed(measured)
+        })
     }
 
     /// Places the trial in time and space. Answers why it is excluded, if it is.

@@ -233,7 +233,7 @@ impl Dataset {
         let metric = metric.clone().with_areas(reference.areas.as_ref());
         let bytes = own.rows() as f64 * other.rows() as f64 * 8.0;
         crate::memory::require_more(bytes, "compare fewer trials at a time")?;
-        metric.index(other, None)?.distances(own)
+        metric.index(other)?.distances(own)
     }
 
     /// The number of participants; 0 if they are not named.

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::measure::{Measured, Measurer, Use};
+use super::measure::{Disposition, Measured, Measurer};
 use super::preparation::{MEASURED_BYTES, Preparation};
 use crate::curve::personalise::FEWEST_TRIALS;
 use crate::curve::{self, PositiveSide, Repairs};
@@ -47,9 +47,9 @@ impl Part {
             for (trial, repairs) in measured {
                 part.repairs += repairs;
                 match trial? {
-                    Use::Analysed(trial) => part.trials.push(trial),
-                    Use::Baseline(trial) => part.baselines.push(trial),
-                    Use::Excluded(exclusion) => part.exclusions.push(exclusion),
+                    Disposition::Analysed(trial) => part.trials.push(trial),
+                    Disposition::Baseline(trial) => part.baselines.push(trial),
+                    Disposition::Excluded(exclusion) => part.exclusions.push(exclusion),
                 }
             }
         }

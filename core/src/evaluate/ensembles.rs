@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::importance::{self, Input, Losses};
 use super::{Candidate, Choice, CrossValidation, EnsembleModel, HeldOut, Insight, Protocol};
 use crate::Result;
-use crate::cache::{Key, Section};
+use crate::cache::{Category, Key};
 use crate::context::Context;
 use crate::dataset::Target;
 use crate::learn::select::{beats, screen};
@@ -19,7 +19,7 @@ use crate::numeric::random::digest;
 use crate::numeric::stats::mean;
 
 pub struct Ensembles<'a> {
-    study: CrossValidation<'a>,
+    validation: CrossValidation<'a>,
     protocol: Protocol,
     candidates: &'a [Candidate],
     context: &'a Context<'a>,
@@ -54,26 +54,28 @@ impl Chosen {
 
 impl<'a> Ensembles<'a> {
     pub fn new(
-        study: CrossValidation<'a>,
+        validation: CrossValidation<'a>,
         protocol: Protocol,
         candidates: &'a [Candidate],
         context: &'a Context<'a>,
     ) -> Result<Self> {
         let covariates = |ensemble: &EnsembleModel| {
-            let values =
-                ensemble.scalar_inputs().of(&study.observations.measures, study.covariates)?.values;
+            let values = ensemble
+                .scalar_inputs()
+                .of(&validation.observations.measures, validation.covariates)?
+                .values;
             Ok((values.clone(), digest(&values)))
         };
         let covariates =
-            study.experiment.ensembles.iter().map(covariates).collect::<Result<_>>()?;
-        let problem_digests = study.design.problems.iter().map(digest).collect();
-        Ok(Self { study, protocol, candidates, context, covariates, problem_digests })
+            validation.experiment.ensembles.iter().map(covariates).collect::<Result<_>>()?;
+        let problem_digests = validation.design.problems.iter().map(digest).collect();
+        Ok(Self { validation, protocol, candidates, context, covariates, problem_digests })
     }
 
     /// Screens and selects. Only the paper's protocol looks at `outer_accuracies`.
     pub fn select(&self, outer_accuracies: &[f64]) -> Result<Chosen> {
-        let ensembles = &self.study.experiment.ensembles;
-        let count = self.study.design.problems.len();
+        let ensembles = &self.validation.experiment.ensembles;
+        let count = self.validation.design.problems.len();
         let screened: Vec<(Range<usize>, Vec<usize>)> = match self.protocol {
             Protocol::Paper => vec![(0..count, Protocol::screen_on_test_folds(outer_accuracies))],
             Protocol::Nested => {
@@ -104,7 +106,7 @@ impl<'a> Ensembles<'a> {
         problems: Range<usize>,
         ranked: Vec<usize>,
     ) -> Result<(Choice, Vec<Vec<TunedStack>>)> {
-        let ensembles = &self.study.experiment.ensembles;
+        let ensembles = &self.validation.experiment.ensembles;
         Choice::make(self.protocol, ensembles, ranked, |ensemble, members| {
             let tune = |problem| {
                 let tuned = self.tune(Attempt { ensemble, members, problem })?;
@@ -142,8 +144,9 @@ impl<'a> Ensembles<'a> {
     /// For each ensemble and problem, its predictions.
     pub fn predict(&self, chosen: &Chosen) -> Result<Vec<Vec<HeldOut>>> {
         let predict = |ensemble, problem| self.held_out(chosen.of(ensemble, problem));
-        let problems = (0..self.study.design.problems.len()).into_par_iter().with_max_len(1);
-        let ensembles = (0..self.study.experiment.ensembles.len()).into_par_iter().with_max_len(1);
+        let problems = (0..self.validation.design.problems.len()).into_par_iter().with_max_len(1);
+        let ensembles =
+            (0..self.validation.experiment.ensembles.len()).into_par_iter().with_max_len(1);
         ensembles
             .map(|ensemble| problems.clone().map(|problem| predict(ensemble, problem)).collect())
             .collect()
@@ -157,8 +160,8 @@ impl<'a> Ensembles<'a> {
 
     /// Looks inside the finished models. Only this reads the test rows' `labels`.
     pub fn insight(&self, chosen: &Chosen, target: &Target) -> Result<Insight> {
-        let experiment = self.study.experiment;
-        let problems = &self.study.design.problems;
+        let experiment = self.validation.experiment;
+        let problems = &self.validation.design.problems;
         let tuning = self
             .candidates
             .iter()
@@ -197,7 +200,7 @@ impl<'a> Ensembles<'a> {
         (attempt, tuned): (Attempt, &TunedStack),
         target: &Target,
     ) -> Result<Vec<Losses>> {
-        let experiment = self.study.experiment;
+        let experiment = self.validation.experiment;
         let problem = self.problem(attempt);
         let members = attempt.members.iter().enumerate().flat_map(|(at, &member)| {
             let weak = &experiment.weak[member];
@@ -209,7 +212,7 @@ impl<'a> Ensembles<'a> {
         });
         let names = experiment.ensembles[attempt.ensemble]
             .scalar_inputs()
-            .of(&self.study.observations.measures, self.study.covariates)?
+            .of(&self.validation.observations.measures, self.validation.covariates)?
             .names;
         // The indicators of one text covariate go together.
         let covariates = names.iter().enumerate().map(|(at, name)| {
@@ -218,7 +221,7 @@ impl<'a> Ensembles<'a> {
         let groups = members.chain(covariates).into_group_map().into_iter().sorted().collect_vec();
         let truth = problem.test.iter().map(|&row| target.of_rows()[row]).collect_vec();
         self.context.cache.remember(
-            Key::new(Section::Ensembles, &(self.key("importance", attempt), &groups, &truth)),
+            Key::new(Category::Ensembles, &(self.key("importance", attempt), &groups, &truth)),
             || {
                 let inputs = self.test(attempt);
                 Ok(importance::losses(
@@ -234,8 +237,8 @@ impl<'a> Ensembles<'a> {
 
     /// The weak learners whose inner score beats that of the class shares, best first.
     fn screen(&self, problem: usize) -> Vec<usize> {
-        let to_beat =
-            self.study.design.problems[problem].inner_score_of_shares(self.protocol.objective());
+        let to_beat = self.validation.design.problems[problem]
+            .inner_score_of_shares(self.protocol.objective());
         let scores =
             self.candidates.iter().map(|candidate| candidate.folds[problem].score()).collect_vec();
         screen(&scores, |score| beats(score, to_beat))
@@ -243,7 +246,7 @@ impl<'a> Ensembles<'a> {
 
     fn tune(&self, attempt: Attempt) -> Result<TunedStack> {
         self.context.cache.remember(self.key("tune", attempt), || {
-            let learner = &self.study.experiment.ensembles[attempt.ensemble].learner;
+            let learner = &self.validation.experiment.ensembles[attempt.ensemble].learner;
             let tuning = learner.tune(
                 &self.training(attempt),
                 self.problem(attempt),
@@ -261,7 +264,7 @@ impl<'a> Ensembles<'a> {
     }
 
     fn problem(&self, attempt: Attempt) -> &Problem {
-        &self.study.design.problems[attempt.problem]
+        &self.validation.design.problems[attempt.problem]
     }
 
     fn training(&self, attempt: Attempt) -> Inputs {
@@ -290,9 +293,9 @@ impl<'a> Ensembles<'a> {
         let members =
             members.iter().map(|&member| self.candidates[member].keys[problem]).collect_vec();
         let learner =
-            (&self.study.experiment.ensembles[ensemble].learner, self.protocol.objective());
+            (&self.validation.experiment.ensembles[ensemble].learner, self.protocol.objective());
         Key::new(
-            Section::Ensembles,
+            Category::Ensembles,
             &(
                 purpose,
                 learner,

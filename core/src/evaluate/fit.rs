@@ -1,18 +1,19 @@
 //! Fits one ensemble on all training rows, to keep.
 
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::ensembles::Ensembles;
 use super::{Candidate, CrossValidation, Protocol, SELECTED, SELECTED_ALONE, weak};
 use crate::context::Context;
 use crate::learn::weak::FittedLearner;
-use crate::metric::SemiMetric;
+use crate::metric::{Index, SemiMetric};
 use crate::model::{Classifier, FittedEnsemble, Member};
-use crate::{Error, Result};
+use crate::{Error, Result, memory};
 
 impl CrossValidation<'_> {
     /// `id` names the ensemble. The design has one problem, which is all training rows.
-    pub(super) fn fit(self, id: &str, context: &Context) -> Result<Classifier> {
+    pub(crate) fn fit(self, id: &str, context: &Context) -> Result<Classifier> {
         let named = self.position_of(id)?;
         let context = &context.keeping_matrices();
         let candidates = weak::tune(self, &[Protocol::Nested], context)?.remove(0);
@@ -29,16 +30,35 @@ impl CrossValidation<'_> {
         let usual = fit(alone.as_ref().unwrap_or(self.experiment))?;
         let is_optional_wanted = alone.is_some() && id != SELECTED_ALONE;
         let within_participant = is_optional_wanted.then(|| fit(self.experiment)).transpose()?;
-        let highest = metrics.iter().filter_map(|metric| metric.derivative).max();
         let problem = &self.design.whole;
-        let training = self.observations.training_part(highest);
         Ok(Classifier {
-            indexes: Classifier::indexes(&metrics, &training, &problem.labels)?,
+            indexes: self.indexes(&metrics)?,
             usual,
             within_participant,
             labels: problem.labels.clone(),
             classes: problem.classes,
         })
+    }
+
+    /// The training rows as each semi-metric sees them.
+    fn indexes(self, metrics: &[SemiMetric]) -> Result<Vec<Index>> {
+        let highest = metrics.iter().filter_map(|metric| metric.derivative).max();
+        let training = self.observations.training_part(highest);
+        let sizes =
+            metrics.iter().map(|metric| metric.encoded_size(self.observations) * training.rows());
+        // All are kept in single precision, and those in the making are there in two more forms.
+        let in_the_making = sizes.clone().max().unwrap_or(0) * rayon::current_num_threads() * 12;
+        let remedy = "a model holds each trial once for each semi-metric: train on fewer of either";
+        memory::require_more((sizes.sum::<usize>() * 4 + in_the_making) as f64, remedy)?;
+        let index = |metric: &SemiMetric| {
+            Index::of_training(
+                metric.built_in()?,
+                metric.derivative,
+                &training,
+                &self.design.whole.labels,
+            )
+        };
+        metrics.par_iter().map(index).collect()
     }
 
     /// The position of the ensemble with this id; `None` for the one that is selected.

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 use crate::Result;
-use crate::cache::{Key, Section};
+use crate::cache::{Category, Key};
 use crate::context::Context;
 use crate::curve::Observations;
 use crate::metric::{Matrix, SemiMetric, Shape};
@@ -42,7 +42,10 @@ impl MatrixKeys {
         let derivatives: Vec<_> = (0..data.derivatives.len()).into_par_iter().map(digest).collect();
         let key = |metric: &SemiMetric| {
             let curves = metric.derivative.and_then(|order| derivatives.get(order));
-            Key::new(Section::Matrices, &(metric.identity(data), curves, data.training_rows, shape))
+            Key::new(
+                Category::Matrices,
+                &(metric.identity(data), curves, data.training_rows, shape),
+            )
         };
         Self { shape, keys: metrics.iter().map(key).collect() }
     }

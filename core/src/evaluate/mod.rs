@@ -6,14 +6,12 @@ mod ensembles;
 mod experiment;
 mod fit;
 mod folds;
-mod footprint;
 mod importance;
 mod matrices;
 mod permutation;
 mod predictions;
 mod protocol;
 mod scores;
-mod study;
 mod tasks;
 mod weak;
 
@@ -33,14 +31,12 @@ pub use compare::{Comparisons, Difference, Interval};
 use ensembles::Ensembles;
 pub use experiment::{EnsembleModel, Experiment, MeasureUse, Select, WeakModel};
 pub use folds::{Design, FoldSettings, MOST_OUTER, Units};
-pub use footprint::{Footprint, MEMORY_REMEDY};
 pub use importance::{Importance, Input};
 pub use matrices::{Matrices, MatrixKeys};
 pub use permutation::{PermutationTest, Permutations, Shuffling};
 use predictions::{HeldOut, Predictions};
 pub use protocol::{Choice, Protocol};
 pub use scores::{ByScore, Score, Scorer, Scores};
-pub use study::{Evaluation, Purpose, Study};
 pub use tasks::{Task, Tasks};
 pub use weak::Candidate;
 
@@ -146,7 +142,7 @@ impl<'a> CrossValidation<'a> {
 
     /// A row for each trial: the numbers that a semi-metric compares, and the covariates.
     fn features(self, metric: usize) -> Result<Array2<f64>> {
-        let index = self.experiment.metrics[metric].index(self.observations, None)?;
+        let index = self.experiment.metrics[metric].index(self.observations)?;
         index.features(self.observations, self.covariates)
     }
 
@@ -207,8 +203,8 @@ impl<'a> CrossValidation<'a> {
         let (mut predictions, chosen) = predict(&ensembles)?;
         let alone = match &self.experiment.without_optional() {
             Some(experiment) => {
-                let study = CrossValidation { experiment, ..self };
-                Some(predict(&Ensembles::new(study, protocol, &candidates, context)?)?.0)
+                let validation = CrossValidation { experiment, ..self };
+                Some(predict(&Ensembles::new(validation, protocol, &candidates, context)?)?.0)
             }
             None => self.experiment.has_alone.then(|| predictions.clone()),
         };

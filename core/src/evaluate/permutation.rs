@@ -5,7 +5,7 @@ use rand::seq::SliceRandom;
 
 use super::{ByScore, CrossValidation, Design, FoldSettings, Protocol, SELECTED, Score, Scores};
 use crate::Result;
-use crate::cache::{Key, Section};
+use crate::cache::{Category, Key};
 use crate::context::Context;
 use crate::dataset::{Row, Target};
 use crate::numeric::random::stream;
@@ -45,7 +45,7 @@ pub struct PermutationTest {
 
 /// A study to run again and again with its labels shuffled.
 pub struct Permutations<'a> {
-    study: CrossValidation<'a>,
+    validation: CrossValidation<'a>,
     protocol: Protocol,
     folds: &'a FoldSettings,
     rows: &'a [Row],
@@ -57,15 +57,15 @@ pub struct Permutations<'a> {
 impl<'a> Permutations<'a> {
     /// `folds`, `rows` and `labels` are what the study's design was made from.
     pub fn new(
-        study: CrossValidation<'a>,
+        validation: CrossValidation<'a>,
         protocol: Protocol,
         folds: &'a FoldSettings,
         rows: &'a [Row],
         target: &'a Target,
     ) -> Self {
-        let experiment = study.experiment;
-        let data = study.observations;
-        let matrices = study.matrices();
+        let experiment = validation.experiment;
+        let data = validation.observations;
+        let matrices = validation.matrices();
         let weak = experiment
             .weak
             .iter()
@@ -77,7 +77,7 @@ impl<'a> Permutations<'a> {
                 &e.pool,
                 e.select,
                 e.measures,
-                e.scalar_inputs().of(&data.measures, study.covariates).ok(),
+                e.scalar_inputs().of(&data.measures, validation.covariates).ok(),
             )
         });
         let division = (
@@ -89,18 +89,18 @@ impl<'a> Permutations<'a> {
             target.positive(),
         );
         Self {
-            study,
+            validation,
             protocol,
             folds,
             rows,
             target,
             key: Key::new(
-                Section::Permutations,
+                Category::Permutations,
                 &(
                     weak,
                     ensembles.collect_vec(),
                     experiment.has_alone,
-                    study.covariates,
+                    validation.covariates,
                     protocol,
                     division,
                 ),
@@ -109,17 +109,21 @@ impl<'a> Permutations<'a> {
     }
 
     pub(crate) fn key(&self, number: usize) -> Key {
-        Key::new(Section::Permutations, &(self.key, number as u64))
+        Key::new(Category::Permutations, &(self.key, number as u64))
     }
 
     /// The scores of `selected` under one shuffle. Only they and the matrices are cached.
     pub fn scores(&self, number: usize, context: &Context) -> Result<ByScore<f64>> {
         context.cache.remember(self.key(number), || {
             let target = self.target.with_rows(self.shuffled(number));
-            let design =
-                Design::new(self.folds, self.rows, self.study.observations.training_rows, &target)?;
+            let design = Design::new(
+                self.folds,
+                self.rows,
+                self.validation.observations.training_rows,
+                &target,
+            )?;
             let inner = context.for_permutation();
-            let outcomes = CrossValidation { design: &design, ..self.study }.evaluate(
+            let outcomes = CrossValidation { design: &design, ..self.validation }.evaluate(
                 &target,
                 &[self.protocol],
                 false,
@@ -154,7 +158,7 @@ impl<'a> Permutations<'a> {
 
     /// Where the label lives, and so how it is shuffled.
     pub fn shuffling(&self) -> Shuffling {
-        let grouping = &self.study.design.grouping;
+        let grouping = &self.validation.design.grouping;
         let has_one_label =
             |rows: &Vec<usize>| rows.iter().map(|&row| self.target.of_rows()[row]).all_equal();
         let units = grouping.units.groups(0..self.rows.len());
@@ -170,12 +174,12 @@ impl<'a> Permutations<'a> {
 
     /// No label moves between the training file and the test file, and a copy keeps its original's.
     fn shuffled(&self, number: usize) -> Vec<usize> {
-        let grouping = &self.study.design.grouping;
+        let grouping = &self.validation.design.grouping;
         let real = self.target.of_rows();
         let mut labels = real.to_vec();
         let shuffling = self.shuffling();
         let mut rng = stream(&("permutation", self.folds.seeds[0], number as u64));
-        let split = self.study.observations.training_rows;
+        let split = self.validation.observations.training_rows;
         for rows in [0..split, split..labels.len()] {
             let each_row = |own: Vec<usize>| own.into_iter().map(|row| vec![row]).collect();
             let pools = match (shuffling, &grouping.stimuli) {

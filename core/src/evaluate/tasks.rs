@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::ensembles::{self, Ensembles};
 use super::{CrossValidation, Experiment, Matrices, Permutations, Protocol, weak};
 use crate::Result;
-use crate::cache::{Key, Section};
+use crate::cache::{Category, Key};
 use crate::context::Context;
 use crate::dataset::Target;
 use crate::metric::Index;
@@ -49,7 +49,7 @@ impl Task {
 
 /// The tasks of one dataset.
 pub struct Tasks<'a> {
-    pub study: CrossValidation<'a>,
+    pub validation: CrossValidation<'a>,
     pub target: &'a Target,
     pub protocol: Protocol,
     pub shuffles: Permutations<'a>,
@@ -66,7 +66,7 @@ impl Tasks<'_> {
     /// The tasks that the cache lacks, each with a rough number of seconds on one core. A matrix
     /// that takes longer than `block_seconds` is cut into blocks.
     pub fn missing(&self, block_seconds: f64, context: &Context) -> Vec<(Task, f64)> {
-        let CrossValidation { experiment, observations: data, design, .. } = self.study;
+        let CrossValidation { experiment, observations: data, design, .. } = self.validation;
         let per_nanosecond = self.matrices.shape().pairs() as f64 * 1e-9;
         let problems = design.problems.len();
         let tuning = per_nanosecond * (weak::COST_PER_PROBLEM * problems as u64) as f64;
@@ -127,7 +127,7 @@ impl Tasks<'_> {
         match task {
             Task::Learners { metric, .. } => {
                 let own = self.learners_on(metric);
-                let tuned = CrossValidation { experiment: &own, ..self.study }
+                let tuned = CrossValidation { experiment: &own, ..self.validation }
                     .cached_learners(self.protocol.with_check(), context);
                 tuned == own.weak.len()
                     && (self.permutations == 0
@@ -142,45 +142,45 @@ impl Tasks<'_> {
     fn key(&self, task: Task) -> Key {
         match task {
             Task::Block { metric, nth, blocks } => {
-                Key::new(Section::Matrices, &(self.matrices.key(metric), nth, blocks))
+                Key::new(Category::Matrices, &(self.matrices.key(metric), nth, blocks))
             }
             Task::Permutation(number) => self.shuffles.key(number),
-            _ => Key::new(Section::Ensembles, &(self.fingerprint(), task)),
+            _ => Key::new(Category::Ensembles, &(self.fingerprint(), task)),
         }
     }
 
     pub fn execute(&self, task: Task, context: &Context) -> Result<()> {
-        let study = self.study;
+        let validation = self.validation;
         match task {
             Task::Block { metric, nth, blocks } => {
                 self.block(&self.index(metric)?, metric, (nth, blocks), context).map(drop)
             }
             Task::Learners { metric, blocks } => {
-                if !study.experiment.metrics[metric].reads_labels() {
+                if !validation.experiment.metrics[metric].reads_labels() {
                     self.matrix(metric, blocks, context)?;
                 }
                 weak::tune(
-                    CrossValidation { experiment: &self.learners_on(metric), ..study },
+                    CrossValidation { experiment: &self.learners_on(metric), ..validation },
                     self.protocol.with_check(),
                     context,
                 )
                 .map(drop)
             }
             Task::Fold(problem) => context.cache.remember(self.key(task), || {
-                let candidates = weak::tune(study, &[Protocol::Nested], context)?;
-                let alone = study.experiment.without_optional();
-                [study.experiment].into_iter().chain(&alone).try_for_each(|experiment| {
-                    let study = CrossValidation { experiment, ..study };
-                    Ensembles::new(study, Protocol::Nested, &candidates[0], context)?
+                let candidates = weak::tune(validation, &[Protocol::Nested], context)?;
+                let alone = validation.experiment.without_optional();
+                [validation.experiment].into_iter().chain(&alone).try_for_each(|experiment| {
+                    let validation = CrossValidation { experiment, ..validation };
+                    Ensembles::new(validation, Protocol::Nested, &candidates[0], context)?
                         .prepare(problem)
                 })
             }),
             Task::Ensemble(at) => context.cache.remember(self.key(task), || {
                 let experiment = &Experiment {
-                    ensembles: vec![study.experiment.ensembles[at].clone()],
-                    ..study.experiment.clone()
+                    ensembles: vec![validation.experiment.ensembles[at].clone()],
+                    ..validation.experiment.clone()
                 };
-                CrossValidation { experiment, ..study }
+                CrossValidation { experiment, ..validation }
                     .evaluate(self.target, &[Protocol::Paper], false, context)
                     .map(drop)
             }),
@@ -189,13 +189,13 @@ impl Tasks<'_> {
     }
 
     fn learners_on(&self, metric: usize) -> Experiment {
-        let mut own = Experiment { ensembles: Vec::new(), ..self.study.experiment.clone() };
+        let mut own = Experiment { ensembles: Vec::new(), ..self.validation.experiment.clone() };
         own.weak.retain(|weak| weak.metric == metric);
         own
     }
 
     fn index(&self, metric: usize) -> Result<Index> {
-        self.study.experiment.metrics[metric].index(self.study.observations, None)
+        self.validation.experiment.metrics[metric].index(self.validation.observations)
     }
 
     fn block(

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::{CrossValidation, Protocol};
 use crate::Result;
-use crate::cache::{Key, Section};
+use crate::cache::{Category, Key};
 use crate::context::Context;
 use crate::learn::weak::Tuned;
 use crate::learn::{Objective, Problem};
@@ -25,29 +25,29 @@ pub struct Candidate {
 }
 
 /// One weak learner on one seed's problems, which is one entry of the cache.
-struct Batch<'a> {
+struct LearnerTask<'a> {
     weak: usize,
     objective: Objective,
     problems: &'a [Problem],
     key: Key,
 }
 
-/// The batches by protocol, then by weak learner, then by seed.
-fn batches<'a>(study: CrossValidation<'a>, protocols: &[Protocol]) -> Vec<Batch<'a>> {
-    let matrices = study.matrices();
+/// The tasks by protocol, then by weak learner, then by seed.
+fn tasks<'a>(validation: CrossValidation<'a>, protocols: &[Protocol]) -> Vec<LearnerTask<'a>> {
+    let matrices = validation.matrices();
     let repeats =
-        study.design.repeats().map(|problems| (problems, digest(&problems))).collect_vec();
-    let covariates = digest(study.covariates);
-    let weak = study.experiment.weak.iter().enumerate();
+        validation.design.repeats().map(|problems| (problems, digest(&problems))).collect_vec();
+    let covariates = digest(validation.covariates);
+    let weak = validation.experiment.weak.iter().enumerate();
     let all = iproduct!(protocols, weak, &repeats).map(
         |(protocol, (weak, model), &(problems, folds))| {
             let objective = protocol.objective();
             let covariates = model.takes_covariates.then_some(covariates);
             let key = Key::new(
-                Section::Learners,
+                Category::Learners,
                 &(matrices.key(model.metric), covariates, &model.learner, objective, folds),
             );
-            Batch { weak, objective, problems, key }
+            LearnerTask { weak, objective, problems, key }
         },
     );
     all.collect()
@@ -56,98 +56,99 @@ fn batches<'a>(study: CrossValidation<'a>, protocols: &[Protocol]) -> Vec<Batch<
 impl CrossValidation<'_> {
     /// How many weak learners are tuned already for every seed and protocol.
     pub fn cached_learners(self, protocols: &[Protocol], context: &Context) -> usize {
-        let batches = batches(self, protocols);
+        let tasks = tasks(self, protocols);
         let missing =
-            batches.iter().filter(|batch| !context.cache.has(batch.key)).map(|batch| batch.weak);
+            tasks.iter().filter(|task| !context.cache.has(task.key)).map(|task| task.weak);
         self.experiment.weak.len() - missing.unique().count()
     }
 }
 
 /// For each protocol, a candidate for each of the experiment's weak learners.
 pub fn tune(
-    study: CrossValidation,
+    validation: CrossValidation,
     protocols: &[Protocol],
     context: &Context,
 ) -> Result<Vec<Vec<Candidate>>> {
-    let weak = &study.experiment.weak;
-    let data = study.observations;
-    let matrices = study.matrices();
-    let batches = batches(study, protocols);
+    let weak = &validation.experiment.weak;
+    let data = validation.observations;
+    let matrices = validation.matrices();
+    let tasks = tasks(validation, protocols);
     let mut results: Vec<Option<Vec<Tuned>>> = context.timed("weak_learners", || {
-        batches.par_iter().map(|batch| context.cache.get(batch.key)).collect()
+        tasks.par_iter().map(|task| context.cache.get(task.key)).collect()
     });
 
-    let (on_features, on_matrices): (Vec<usize>, Vec<usize>) = (0..batches.len())
-        .filter(|&batch| results[batch].is_none())
-        .partition(|&batch| weak[batches[batch].weak].learner.reads_features());
-    let open = on_matrices.into_iter().into_group_map_by(|&batch| weak[batches[batch].weak].metric);
+    let (on_features, on_matrices): (Vec<usize>, Vec<usize>) = (0..tasks.len())
+        .filter(|&task| results[task].is_none())
+        .partition(|&task| weak[tasks[task].weak].learner.reads_features());
+    let open = on_matrices.into_iter().into_group_map_by(|&task| weak[tasks[task].weak].metric);
     let (refitted, wanted): (Vec<usize>, Vec<usize>) = open
         .keys()
         .copied()
         .sorted()
-        .partition(|&metric| study.experiment.metrics[metric].reads_labels());
-    let problems: usize = open.values().flatten().map(|&batch| batches[batch].problems.len()).sum();
+        .partition(|&metric| validation.experiment.metrics[metric].reads_labels());
+    let problems: usize = open.values().flatten().map(|&task| tasks[task].problems.len()).sum();
     let cost = COST_PER_PROBLEM * (problems / wanted.len().max(1)) as u64;
-    let tune = |batch: usize, matrix: &Matrix| {
-        let Batch { weak: position, objective, problems, key } = batches[batch];
+    let tune = |task: usize, matrix: &Matrix| {
+        let LearnerTask { weak: position, objective, problems, key } = tasks[task];
         let tune =
             || Ok(weak[position].learner.tune(matrix, data.training_rows, problems, objective));
-        context.cache.remember(key, tune).map(|tuned| (batch, tuned))
+        context.cache.remember(key, tune).map(|tuned| (task, tuned))
     };
     let tune_all = |metric, matrix: &Matrix| {
-        open[&metric].iter().map(|&batch| tune(batch, matrix)).collect::<Result<Vec<_>>>()
+        open[&metric].iter().map(|&task| tune(task, matrix)).collect::<Result<Vec<_>>>()
     };
-    for (batch, tuned) in
+    for (task, tuned) in
         matrices.visit(&wanted, ("weak_learners", cost), context, tune_all)?.into_iter().flatten()
     {
-        results[batch] = Some(tuned);
+        results[task] = Some(tuned);
     }
 
-    for (metric, batch) in refitted.iter().flat_map(|metric| {
-        open[metric].iter().map(|&batch| (&study.experiment.metrics[*metric], batch))
+    for (metric, task) in refitted.iter().flat_map(|metric| {
+        open[metric].iter().map(|&task| (&validation.experiment.metrics[*metric], task))
     }) {
-        let Batch { weak: position, objective, problems, key } = batches[batch];
+        let LearnerTask { weak: position, objective, problems, key } = tasks[task];
         let matrix = |fit: &Problem| {
             metric.matrix_in(matrices.shape(), data, Some(fit.supervision()), &|_| {})
         };
         let tune = |problem| {
             weak[position].learner.tune_refitting(matrix, data.training_rows, problem, objective)
         };
-        results[batch] = Some(context.timed("weak_learners", || {
+        results[task] = Some(context.timed("weak_learners", || {
             context.cache.remember(key, || problems.par_iter().map(tune).collect())
         })?);
     }
 
-    for batch in on_features {
-        results[batch] = Some(
-            context.timed("weak_learners", || tune_on_features(study, &batches[batch], context))?,
+    for task in on_features {
+        results[task] = Some(
+            context
+                .timed("weak_learners", || tune_on_features(validation, &tasks[task], context))?,
         );
     }
 
     let mut candidates = vec![vec![Candidate::default(); weak.len()]; protocols.len()];
-    let batches_per_protocol = batches.len() / protocols.len();
-    for (position, (batch, tuned)) in batches.iter().zip(results).enumerate() {
-        let candidate = &mut candidates[position / batches_per_protocol][batch.weak];
-        candidate.keys.extend(batch.problems.iter().map(|_| batch.key));
-        candidate.folds.extend(tuned.expect("every batch is done"));
+    let tasks_per_protocol = tasks.len() / protocols.len();
+    for (position, (task, tuned)) in tasks.iter().zip(results).enumerate() {
+        let candidate = &mut candidates[position / tasks_per_protocol][task.weak];
+        candidate.keys.extend(task.problems.iter().map(|_| task.key));
+        candidate.folds.extend(tuned.expect("every task is done"));
     }
     Ok(candidates)
 }
 
 fn tune_on_features(
-    study: CrossValidation,
-    batch: &Batch,
+    validation: CrossValidation,
+    task: &LearnerTask,
     context: &Context,
 ) -> Result<Vec<Tuned>> {
-    let model = &study.experiment.weak[batch.weak];
-    context.cache.remember(batch.key, || {
+    let model = &validation.experiment.weak[task.weak];
+    context.cache.remember(task.key, || {
         let trees: u64 =
-            batch.problems.iter().map(|problem| model.learner.trees_grown(problem)).sum();
+            task.problems.iter().map(|problem| model.learner.trees_grown(problem)).sum();
         context.record(|ledger| ledger.trees_fitted += trees);
         model.learner.tune_on_features(
-            &study.features(model.metric)?,
-            batch.problems,
-            batch.objective,
+            &validation.features(model.metric)?,
+            task.problems,
+            task.objective,
         )
     })
 }

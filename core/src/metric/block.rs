@@ -1,5 +1,7 @@
 //! Sixteen sequences side by side, one in each SIMD lane.
 
+use std::borrow::Cow;
+
 use crate::numeric::simd::{LANES, Lanes};
 
 /// Up to sixteen sequences of points. A shorter one repeats its last point; a spare lane is 0.
@@ -21,13 +23,13 @@ impl Block {
     pub fn new(sequences: Vec<Vec<f32>>, width: usize) -> Self {
         debug_assert!(sequences.len() <= LANES);
         let longest = sequences.iter().map(Vec::len).max().unwrap_or(0);
-        let mut lanes = vec![Lanes::default(); longest];
-        for (lane, sequence) in sequences.iter().enumerate() {
-            let (own, padding) = lanes.split_at_mut(sequence.len());
-            own.iter_mut().zip(sequence).for_each(|(lanes, &value)| lanes.0[lane] = value);
-            let last_point = sequence[sequence.len() - width..].iter().cycle();
-            padding.iter_mut().zip(last_point).for_each(|(lanes, &value)| lanes.0[lane] = value);
-        }
+        let padded: [Cow<[f32]>; LANES] = std::array::from_fn(|lane| match sequences.get(lane) {
+            Some(sequence) => pad(sequence, width, longest),
+            None => vec![0.0; longest].into(),
+        });
+        let padded = padded.each_ref().map(|sequence| &sequence[..longest]);
+        let lanes =
+            (0..longest).map(|at| Lanes(std::array::from_fn(|lane| padded[lane][at]))).collect();
         let lengths = sequences.iter().map(Vec::len).collect();
         Self { width, lengths, sequences, lanes, prepared: Vec::new() }
     }
@@ -41,4 +43,13 @@ impl Block {
     pub fn points(&self) -> usize {
         self.lanes.len() / self.width
     }
+}
+
+/// The sequence, with its last point repeated until it has so many numbers.
+fn pad(sequence: &[f32], width: usize, length: usize) -> Cow<'_, [f32]> {
+    if sequence.len() == length {
+        return sequence.into();
+    }
+    let last_point = &sequence[sequence.len() - width..];
+    sequence.iter().chain(last_point.iter().cycle()).take(length).copied().collect()
 }

@@ -3,7 +3,7 @@
 use super::definition::Definition;
 use super::encode::{Encoding, Statistic};
 use super::kernel::Kernel;
-use super::{Family, SemiMetric, Source, View};
+use super::{Family, Provenance, SemiMetric, View};
 use crate::curve::PAPER_MEASURES;
 use crate::{Error, Result};
 
@@ -108,7 +108,7 @@ pub fn find(name: &str, derivative: usize, parameters: &Parameters) -> Result<Se
         label: [vec![label], tags].concat().join(", "),
         family,
         derivative,
-        source: Source::BuiltIn(definition),
+        provenance: Provenance::BuiltIn(definition),
     })
 }
 

@@ -8,7 +8,7 @@ use super::encode::{Encoder, Standardiser, Supervision};
 use super::kernel::Kernel;
 use super::packed::{Packed, Scale};
 use super::points::Points;
-use super::view::{Scales, Transform, View};
+use super::view::{Transform, View, ViewScales};
 use super::{Matrix, Shape};
 use crate::Result;
 use crate::cancel::checkpoint;
@@ -20,7 +20,7 @@ pub struct Embedding {
     /// `None` for measures.
     pub derivative: Option<usize>,
     pub view: View,
-    pub scales: Scales,
+    pub scales: ViewScales,
     pub encoder: Encoder,
     pub standardiser: Option<Standardiser>,
 }
@@ -34,7 +34,7 @@ impl Embedding {
         supervision: Option<Supervision>,
     ) -> Result<(Self, Points<'a>)> {
         let view = definition.view.clone();
-        let mut scales = Scales::default();
+        let mut scales = ViewScales::default();
         let curves = show(&view, derivative, data, &mut scales)?;
         let encoder = Encoder::fit(&definition.encoding, curves.view(), data, supervision)?;
         let mut fitted = Self { derivative, view, scales, encoder, standardiser: None };
@@ -80,7 +80,7 @@ fn show<'a>(
     view: &View,
     derivative: Option<usize>,
     data: &'a Observations,
-    scales: &mut Scales,
+    scales: &mut ViewScales,
 ) -> Result<Points<'a>> {
     match derivative {
         Some(order) => view.show(data, order, scales),
@@ -117,6 +117,17 @@ impl Index {
         };
         let width = if definition.per_channel { 1 } else { points.dim().2 };
         Ok(Self { embedding, kernel, parts: parts(&points, width).map(pack).collect() })
+    }
+
+    /// Fits on trials that are all for training, and have these classes.
+    pub fn of_training(
+        definition: &Definition,
+        derivative: Option<usize>,
+        training: &Observations,
+        labels: &[usize],
+    ) -> Result<Self> {
+        let rows = (0..labels.len()).collect_vec();
+        Self::new(definition, derivative, training, Some(Supervision { rows: &rows, labels }))
     }
 
     pub(super) fn matrix(self, shape: Shape, advance: &(dyn Fn(u64) + Sync)) -> Matrix {

@@ -73,11 +73,11 @@ pub struct SemiMetric {
     pub family: Family,
     /// The derivative that it looks at; `None` for measures and for a given matrix.
     pub derivative: Option<usize>,
-    source: Source,
+    provenance: Provenance,
 }
 
 #[derive(Debug, Clone)]
-enum Source {
+enum Provenance {
     BuiltIn(Definition),
     Custom(Custom),
 }
@@ -90,31 +90,31 @@ impl SemiMetric {
 
     /// A semi-metric whose distances are given, in the order of the dataset's rows.
     pub fn from_matrix(name: &str, matrix: Matrix) -> Self {
-        let source = Source::Custom(Custom::of_matrix(matrix));
+        let provenance = Provenance::Custom(Custom::of_matrix(matrix));
         Self {
             id: format!("matrix.{name}"),
             label: name.to_owned(),
             family: Family::Own,
             derivative: None,
-            source,
+            provenance,
         }
     }
 
     /// A semi-metric that compares one derivative of the curves in the user's own way.
     pub fn from_distance(name: &str, derivative: usize, distance: impl Distance + 'static) -> Self {
-        let source = Source::Custom(Custom::Function(name.to_owned(), Arc::new(distance)));
+        let provenance = Provenance::Custom(Custom::Function(name.to_owned(), Arc::new(distance)));
         Self {
             id: format!("{name}.d{derivative}"),
             label: name.to_owned(),
             family: Family::Own,
             derivative: Some(derivative),
-            source,
+            provenance,
         }
     }
 
     /// Gives the areas of interest. They are positions, so only the curves themselves use them.
     pub(crate) fn with_areas(mut self, areas: Option<&Areas>) -> Self {
-        if let (Source::BuiltIn(definition), Some(0)) = (&mut self.source, self.derivative)
+        if let (Provenance::BuiltIn(definition), Some(0)) = (&mut self.provenance, self.derivative)
             && let Encoding::Composition(own) | Encoding::Symbols(own) = &mut definition.encoding
             && definition.view.keeps_positions()
         {
@@ -161,29 +161,29 @@ impl SemiMetric {
         supervision: Option<Supervision>,
         advance: &(dyn Fn(u64) + Sync),
     ) -> Result<Matrix> {
-        match &self.source {
-            Source::BuiltIn(definition) => {
+        match &self.provenance {
+            Provenance::BuiltIn(definition) => {
                 Ok(Index::new(definition, self.derivative, data, supervision)?
                     .matrix(shape, advance))
             }
-            Source::Custom(custom) => custom.matrix(shape, self.derivative, data),
+            Provenance::Custom(custom) => custom.matrix(shape, self.derivative, data),
         }
     }
 
-    /// Readies the training trials for comparison with new ones.
-    pub(crate) fn index(
-        &self,
-        training: &Observations,
-        supervision: Option<Supervision>,
-    ) -> Result<Index> {
-        let own = || {
-            let id = &self.id;
-            Error::input(format!(
-                "`{id}` is not built in, so a model cannot measure new trials with it"
-            ))
-            .help("leave it out of the spec")
-        };
-        Index::new(self.definition().ok_or_else(own)?, self.derivative, training, supervision)
+    /// Fits on the training rows, and readies all rows for comparison. It must read no labels.
+    pub(crate) fn index(&self, data: &Observations) -> Result<Index> {
+        Index::new(self.built_in()?, self.derivative, data, None)
+    }
+
+    /// The definition, which only a built-in semi-metric has.
+    pub(crate) fn built_in(&self) -> Result<&Definition> {
+        self.definition().ok_or_else(|| {
+            let message = format!(
+                "`{}` is not built in, so a model cannot measure new trials with it",
+                self.id
+            );
+            Error::input(message).help("leave it out of the spec")
+        })
     }
 
     /// Its position in a list, to which it is added if it is not there yet.
@@ -196,8 +196,11 @@ impl SemiMetric {
 
     /// All that decides the distances, apart from the curves.
     pub(crate) fn identity(&self, data: &Observations) -> impl Serialize {
-        let custom =
-            if let Source::Custom(custom) = &self.source { Some(custom.identity()) } else { None };
+        let custom = if let Provenance::Custom(custom) = &self.provenance {
+            Some(custom.identity())
+        } else {
+            None
+        };
         let is_in_clock_time = self
             .definition()
             .is_some_and(|definition| definition.view.transforms.contains(&Transform::ClockTime));
@@ -224,6 +227,6 @@ impl SemiMetric {
     }
 
     pub(crate) fn definition(&self) -> Option<&Definition> {
-        if let Source::BuiltIn(definition) = &self.source { Some(definition) } else { None }
+        if let Provenance::BuiltIn(definition) = &self.provenance { Some(definition) } else { None }
     }
 }

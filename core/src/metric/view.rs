@@ -54,7 +54,7 @@ pub struct View {
 
 /// What a view has learnt from the training trials.
 #[derive(Clone, Default)]
-pub struct Scales {
+pub struct ViewScales {
     /// Each channel's mean and SD.
     pub channels: Option<Vec<(f64, f64)>>,
     /// The time of the last step, in clock time.
@@ -114,7 +114,7 @@ impl View {
         &self,
         data: &'a Observations,
         derivative: usize,
-        scales: &mut Scales,
+        scales: &mut ViewScales,
     ) -> Result<Points<'a>> {
         let curves = data.derivative(derivative)?.view();
         let training_rows = data.training_rows;

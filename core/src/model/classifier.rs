@@ -8,7 +8,7 @@ use crate::curve::{Frame, Observations};
 use crate::learn::stack::{Inputs, ScalarInputs, Stack};
 use crate::learn::weak::FittedLearner;
 use crate::learn::{Probabilities, replace_lone};
-use crate::metric::{Index, SemiMetric, Supervision};
+use crate::metric::Index;
 
 /// All that prediction needs.
 pub struct Classifier {
@@ -59,17 +59,6 @@ impl FittedEnsemble {
 }
 
 impl Classifier {
-    /// Fits each semi-metric on the training trials.
-    pub fn indexes(
-        metrics: &[SemiMetric],
-        training: &Observations,
-        labels: &[usize],
-    ) -> Result<Vec<Index>> {
-        let rows = (0..labels.len()).collect_vec();
-        let supervision = Some(Supervision { rows: &rows, labels });
-        metrics.par_iter().map(|metric| metric.index(training, supervision)).collect()
-    }
-
     /// The ensemble that scores a trial whose participant has enough others, if they may be used.
     pub fn ensemble(&self, within_participant: bool) -> &FittedEnsemble {
         self.within_participant.as_ref().filter(|_| within_participant).unwrap_or(&self.usual)

@@ -111,7 +111,7 @@ impl Model {
 
     /// Reads a model. Without `within_participant` it drops the optional members that compare within
     /// participants, which is quicker.
-    pub fn read(source: impl Read, within_participant: bool) -> Result<Self> {
+    pub fn read(source: impl Read + Send, within_participant: bool) -> Result<Self> {
         stored::read(source, within_participant)
     }
 }

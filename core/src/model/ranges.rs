@@ -7,7 +7,7 @@ use crate::Error;
 use crate::curve::{Frame, Observations};
 use crate::error::excerpt;
 use crate::numeric::stats::{extremes, mean, median, quantile};
-use crate::trial::{Kind, Names, Reason};
+use crate::trial::{ColumnNames, Kind, Reason};
 
 /// Sizes in another unit are at least this many times the typical one, or as many times smaller.
 const OTHER_UNIT: f64 = 10.0;
@@ -176,7 +176,7 @@ impl<'a> Quantities<'a> {
 }
 
 impl Outlier<'_> {
-    fn column(&self, names: &Names) -> String {
+    fn column(&self, names: &ColumnNames) -> String {
         excerpt(match &self.range.column {
             Column::Time => &names.time,
             Column::Channel(name) => names.column_of(name),
@@ -189,7 +189,7 @@ impl Outlier<'_> {
     }
 
     /// The column, and its typical value here and in the training data.
-    pub fn reason(&self, names: &Names, kind: Kind) -> Reason {
+    pub fn reason(&self, names: &ColumnNames, kind: Kind) -> Reason {
         let unit = if self.is_in_milliseconds(kind) { " ms" } else { "" };
         let [here, there] =
             [self.median, self.range.median].map(|value| three_digits(value) + unit);
@@ -203,7 +203,7 @@ impl Outlier<'_> {
     }
 
     /// The refusal of all trials. It blames `time_unit`, or else the [`SCALE_KEY`].
-    pub fn refusal(&self, names: &Names, kind: Kind) -> Error {
+    pub fn refusal(&self, names: &ColumnNames, kind: Kind) -> Error {
         let error = Error::input(self.reason(names, kind));
         match self.is_in_milliseconds(kind) {
             true => error.key("time_unit"),

@@ -41,12 +41,12 @@ pub struct Schema {
     /// Whether a simulator made the trials.
     pub is_simulated: bool,
     /// For messages.
-    pub names: Names,
+    pub names: ColumnNames,
 }
 
 /// What messages call the parts of the data.
 #[derive(Debug, Clone)]
-pub struct Names {
+pub struct ColumnNames {
     /// The key of the settings that the trials come from.
     pub key: &'static str,
     /// The column with the times.
@@ -55,7 +55,7 @@ pub struct Names {
     pub columns: Vec<(String, String)>,
 }
 
-impl Names {
+impl ColumnNames {
     /// The column that a channel is read from, or else the channel's own name.
     pub fn column_of<'a>(&'a self, channel: &'a str) -> &'a str {
         let column = self.columns.iter().find(|(name, _)| name == channel);
@@ -111,7 +111,7 @@ impl Trials {
             has_folds: trials.iter().any(|trial| trial.fold.is_some()),
             has_default_areas: false,
             is_simulated: false,
-            names: Names { key: "trials", time: "time".to_owned(), columns: Vec::new() },
+            names: ColumnNames { key: "trials", time: "time".to_owned(), columns: Vec::new() },
         };
         Self::with_schema(schema, trials, Vec::new())
     }
@@ -190,7 +190,7 @@ impl Schema {
     }
 }
 
-/// Names for channels that have none: `x` and `y` if there are two, else `1`, `2` and so on.
+/// ColumnNames for channels that have none: `x` and `y` if there are two, else `1`, `2` and so on.
 pub fn default_channel_names(count: usize) -> Vec<String> {
     match count {
         2 => vec!["x".to_owned(), "y".to_owned()],

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use crate::curve::Curve;
 use crate::error::excerpt;
-pub use all::{Kind, Names, Schema, Trials, default_channel_names};
+pub use all::{ColumnNames, Kind, Schema, Trials, default_channel_names};
 pub use exclusion::{Exclusion, Reason};
 pub use value::Value;
 

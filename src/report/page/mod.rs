@@ -25,7 +25,7 @@ pub struct Subject<'a> {
 }
 
 /// Figures that one kind of data adds to its chapter, under their heading.
-pub struct Section {
+pub struct FigureGroup {
     heading: &'static str,
     figures: Vec<Option<Figure>>,
 }
@@ -39,7 +39,7 @@ pub struct Chapter {
 
 impl Subject<'_> {
     /// Draws and words everything.
-    pub fn chapter(&self, section: Option<Section>) -> Chapter {
+    pub fn chapter(&self, figure_group: Option<FigureGroup>) -> Chapter {
         let curves = GroupedCurves::by_class(self.study);
         let findings = self.findings;
         let mut figures = Vec::new();
@@ -69,7 +69,7 @@ impl Subject<'_> {
             @for caveat in caveats([findings]) { p.caveat { (caveat) } }
             (table(&summary::without_caveats(findings)))
             (show(vec![self.intervals()]))
-            @if let Some(Section { heading, figures }) = section {
+            @if let Some(FigureGroup { heading, figures }) = figure_group {
                 h3 { (heading) }
                 (show(figures))
             }

@@ -5,7 +5,7 @@ use curvestack_core::internal::quantile;
 use curvestack_core::results::Outcome;
 use itertools::Itertools;
 
-use super::Section;
+use super::FigureGroup;
 use super::chart::{Axis, Figure, Mark, Panel, colour};
 use super::data::GroupedCurves;
 use crate::survey::{ITEM_FEATURES, Survey};
@@ -15,13 +15,18 @@ const MOST_LISTED: usize = 30;
 const BINS: usize = 16;
 
 /// What the uncertainty model makes of a survey.
-pub fn section(survey: &Survey, model: &Uncertainty, study: &Study, outcome: &Outcome) -> Section {
+pub fn figure_group(
+    survey: &Survey,
+    model: &Uncertainty,
+    study: &Study,
+    outcome: &Outcome,
+) -> FigureGroup {
     let figures = vec![
         Some(shares(survey, model)),
         Some(features(survey, model)),
         extreme_paths(study, outcome),
     ];
-    Section { heading: "Uncertainty", figures }
+    FigureGroup { heading: "Uncertainty", figures }
 }
 
 fn shares(survey: &Survey, model: &Uncertainty) -> Figure {

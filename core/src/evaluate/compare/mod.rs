@@ -59,8 +59,8 @@ pub struct Comparisons {
 
 impl Comparisons {
     /// None, where fewer than two participants or trials are held out.
-    pub fn of(study: CrossValidation, target: &Target, outcome: &Outcome) -> Self {
-        let Some(sampling) = Sampling::new(study.design, target, outcome) else {
+    pub fn of(validation: CrossValidation, target: &Target, outcome: &Outcome) -> Self {
+        let Some(sampling) = Sampling::new(validation.design, target, outcome) else {
             return Self::default();
         };
         let models = outcome

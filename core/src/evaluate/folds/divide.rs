@@ -23,7 +23,7 @@ pub struct Divider<'a> {
 }
 
 #[derive(Clone)]
-struct Part {
+struct OpenFold {
     rows: Vec<usize>,
     /// The rows of each class.
     counts: Vec<f64>,
@@ -69,7 +69,7 @@ impl<'a> Divider<'a> {
     /// How much worse it is to guess the most common class of the other folds than that of all rows.
     /// What a fold has too much of, the others lack, so uneven folds make any guess wrong.
     fn guessing_loss(&self, count: usize) -> f64 {
-        let hits = |fold: &Part| {
+        let hits = |fold: &OpenFold| {
             let others = self.totals.iter().zip(&fold.counts).map(|(total, own)| total - own);
             fold.counts[first_best(others).expect("there are classes")]
         };
@@ -80,12 +80,12 @@ impl<'a> Divider<'a> {
 
     /// Each unit goes to the fold that has least of its classes. Of equals, it takes the smallest that
     /// lacks them, or else the largest: so what the classes have left over meets in the same folds.
-    fn deal(&self, count: usize) -> Vec<Part> {
-        let empty = Part { rows: Vec::new(), counts: vec![0.0; self.totals.len()], units: 0 };
+    fn deal(&self, count: usize) -> Vec<OpenFold> {
+        let empty = OpenFold { rows: Vec::new(), counts: vec![0.0; self.totals.len()], units: 0 };
         let mut folds = vec![empty; count];
         for group in &self.groups {
             let classes = || group.iter().map(|&row| self.target.of_rows()[row]);
-            let rank = |fold: &Part| {
+            let rank = |fold: &OpenFold| {
                 let share =
                     |class: usize| fold.counts[class] / (self.totals[class] * self.totals[class]);
                 let crowding: f64 = classes().map(share).sum();

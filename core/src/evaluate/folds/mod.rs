@@ -59,7 +59,7 @@ impl Design {
     }
 
     /// The design that [`Self::for_training`] would have made.
-    pub(super) fn without_outer_folds(&self) -> Self {
+    pub(crate) fn without_outer_folds(&self) -> Self {
         Self::of_one(self.whole.clone(), self.grouping.clone())
     }
 

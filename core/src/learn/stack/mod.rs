@@ -10,7 +10,9 @@ use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::trees::{Boosted, BoostingSettings, Columns, Forest, ForestSettings, TreeEnsemble};
+use super::trees::{
+    Boosted, BoostingSettings, FeatureColumns, Forest, ForestSettings, TreeEnsemble,
+};
 use super::{Objective, Probabilities, Problem, Split, class_shares};
 use crate::Result;
 use crate::cancel::checkpoint;
@@ -57,7 +59,7 @@ pub enum SuperLearner {
 
 /// A point of a super-learner's grid, but for the number of trees.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(super) enum GridPoint {
+pub(super) enum StackSetting {
     /// With nothing to combine: the only member, or else the class shares.
     Plain,
     Linear {
@@ -74,7 +76,7 @@ pub(super) enum GridPoint {
 /// The best point of a super-learner's grid.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct TunedStack {
-    method: GridPoint,
+    setting: StackSetting,
     trees: usize,
     /// Its mean score over the inner folds.
     pub score: f64,
@@ -93,28 +95,28 @@ impl SuperLearner {
         problem: &Problem,
         objective: Objective,
     ) -> Result<TunedStack> {
-        let (methods, stages) = self.grid(inputs);
+        let (settings, stages) = self.grid(inputs);
         let of_split = |(index, split): (usize, &Split)| {
             let training =
                 TrainingRows::new(&inputs.select(&split.fit), &problem.labels_at(&split.fit));
             let held = inputs.select(&split.held);
-            let of_method = |&method: &GridPoint| {
-                let rng = stream(&("inner", problem.identity, index as u64, method));
-                let staged = training.predict_staged(method, stages, rng, &held)?;
-                Ok((staged, training.trees_grown(method, stages[stages.len() - 1])))
+            let of_setting = |&setting: &StackSetting| {
+                let rng = stream(&("inner", problem.identity, index as u64, setting));
+                let staged = training.predict_staged(setting, stages, rng, &held)?;
+                Ok((staged, training.trees_grown(setting, stages[stages.len() - 1])))
             };
-            methods.par_iter().with_max_len(1).map(of_method).collect::<Result<Vec<_>>>()
+            settings.par_iter().with_max_len(1).map(of_setting).collect::<Result<Vec<_>>>()
         };
         let splits = problem.splits.par_iter().with_max_len(1).enumerate();
         let splits: Vec<Vec<(Vec<Probabilities>, u64)>> =
             splits.map(of_split).collect::<Result<_>>()?;
-        let points = iproduct!(0..methods.len(), 0..stages.len()).collect_vec();
-        let predicted = |(method, stage): (usize, usize)| {
+        let points = iproduct!(0..settings.len(), 0..stages.len()).collect_vec();
+        let predicted = |(setting, stage): (usize, usize)| {
             problem
                 .splits
                 .iter()
                 .zip(&splits)
-                .map(move |(split, fits)| (&split.held, &fits[method].0[stage]))
+                .map(move |(split, fits)| (&split.held, &fits[setting].0[stage]))
         };
         let score = |&point: &(usize, usize)| {
             let each = predicted(point)
@@ -128,7 +130,7 @@ impl SuperLearner {
         }
         let trees_grown = splits.iter().flatten().map(|(_, trees)| trees).sum();
         Ok(TunedStack {
-            method: methods[best.0],
+            setting: settings[best.0],
             trees: stages[best.1],
             score: score(&best),
             inner,
@@ -150,22 +152,22 @@ impl SuperLearner {
         }
     }
 
-    /// The methods to try, and the numbers of trees at which to look at each.
-    fn grid(&self, inputs: &Inputs) -> (Vec<GridPoint>, &[usize]) {
+    /// The settings to try, and the numbers of trees at which to look at each.
+    fn grid(&self, inputs: &Inputs) -> (Vec<StackSetting>, &[usize]) {
         match self {
             _ if inputs.members.len() < 2 && inputs.covariates.ncols() == 0 => {
-                (vec![GridPoint::Plain], &[0])
+                (vec![StackSetting::Plain], &[0])
             }
             &Self::Linear { ref shrinkage, calibrate } => (
                 shrinkage
                     .iter()
                     .rev()
-                    .map(|&shrinkage| GridPoint::Linear { shrinkage, calibrate })
+                    .map(|&shrinkage| StackSetting::Linear { shrinkage, calibrate })
                     .collect(),
                 &[0],
             ),
             &Self::Logistic { max_correlation } => {
-                (vec![GridPoint::Logistic { max_correlation }], &[0])
+                (vec![StackSetting::Logistic { max_correlation }], &[0])
             }
             Self::Forest { trees, features_per_split } => {
                 let root = [inputs.features().isqrt()];
@@ -173,15 +175,17 @@ impl SuperLearner {
                     if features_per_split.is_empty() { &root } else { &features_per_split[..] };
                 let counts = counts.iter().map(|&count| count.min(inputs.features())).dedup();
                 (
-                    counts.map(|features| GridPoint::Forest(ForestSettings { features })).collect(),
+                    counts
+                        .map(|features| StackSetting::Forest(ForestSettings { features }))
+                        .collect(),
                     trees,
                 )
             }
             Self::Boosting { trees, splits, shrinkage } => {
-                let method = |(&splits, &shrinkage)| {
-                    GridPoint::Boosting(BoostingSettings { splits, shrinkage })
+                let setting = |(&splits, &shrinkage)| {
+                    StackSetting::Boosting(BoostingSettings { splits, shrinkage })
                 };
-                (iproduct!(splits, shrinkage).map(method).collect(), trees)
+                (iproduct!(splits, shrinkage).map(setting).collect(), trees)
             }
         }
     }
@@ -192,11 +196,11 @@ impl TunedStack {
     pub fn fit(&self, inputs: &Inputs, problem: &Problem) -> Result<(Stack, u64)> {
         let training = TrainingRows::new(inputs, &problem.labels);
         let stack = training.fit(
-            self.method,
+            self.setting,
             self.trees,
-            stream(&("outer", problem.identity, self.method)),
+            stream(&("outer", problem.identity, self.setting)),
         )?;
-        Ok((stack, training.trees_grown(self.method, self.trees)))
+        Ok((stack, training.trees_grown(self.setting, self.trees)))
     }
 }
 
@@ -235,8 +239,8 @@ impl Stack {
                 });
             }
             Combiner::Logistic(model) => model.predict(features().view()),
-            Combiner::Forest(model) => model.predict(&Columns::new(features().view())),
-            Combiner::Boosted(model) => model.predict(&Columns::new(features().view())),
+            Combiner::Forest(model) => model.predict(&FeatureColumns::new(features().view())),
+            Combiner::Boosted(model) => model.predict(&FeatureColumns::new(features().view())),
         };
         widen(among_present.view(), &self.present, inputs.classes)
     }
@@ -255,7 +259,7 @@ impl Stack {
     }
 }
 
-/// Training rows, readied once for all methods.
+/// Training rows, readied once for all settings.
 pub(super) struct TrainingRows {
     inputs: Inputs,
     labels: Vec<usize>,
@@ -279,26 +283,26 @@ impl TrainingRows {
         }
     }
 
-    fn columns(&self, inputs: &Inputs) -> Columns {
-        Columns::new(inputs.design(&self.medians).view())
+    fn columns(&self, inputs: &Inputs) -> FeatureColumns {
+        FeatureColumns::new(inputs.design(&self.medians).view())
     }
 
-    pub fn fit(&self, method: GridPoint, trees: usize, rng: Stream) -> Result<Stack> {
+    pub fn fit(&self, setting: StackSetting, trees: usize, rng: Stream) -> Result<Stack> {
         let inputs = &self.inputs;
         let ranks = &self.ranks;
         let classes = self.present.len();
-        let combiner = match method {
-            GridPoint::Plain if inputs.members.len() == 1 => Combiner::Weights(vec![1.0]),
-            GridPoint::Linear { shrinkage, calibrate: false } => {
+        let combiner = match setting {
+            StackSetting::Plain if inputs.members.len() == 1 => Combiner::Weights(vec![1.0]),
+            StackSetting::Linear { shrinkage, calibrate: false } => {
                 Combiner::Weights(linear::fit(inputs, &self.labels, shrinkage)?)
             }
-            GridPoint::Linear { shrinkage, calibrate: true } => {
+            StackSetting::Linear { shrinkage, calibrate: true } => {
                 let weights = linear::fit(inputs, &self.labels, shrinkage)?;
                 let recalibration =
                     Recalibration::fit(&linear::combine(inputs, &weights), &self.labels);
                 Combiner::Recalibrated(weights, recalibration)
             }
-            GridPoint::Logistic { max_correlation } if classes > 1 => {
+            StackSetting::Logistic { max_correlation } if classes > 1 => {
                 Combiner::Logistic(Logistic::fit(
                     inputs.design(&self.medians).view(),
                     ranks,
@@ -306,15 +310,15 @@ impl TrainingRows {
                     max_correlation,
                 )?)
             }
-            GridPoint::Forest(settings) if classes > 1 => Combiner::Forest(Forest::fit(
-                settings,
+            StackSetting::Forest(forest) if classes > 1 => Combiner::Forest(Forest::fit(
+                forest,
                 &self.columns(inputs),
                 ranks,
                 classes,
                 trees,
                 rng,
             )),
-            GridPoint::Boosting(boosting) if classes > 1 => Combiner::Boosted(Boosted::fit(
+            StackSetting::Boosting(boosting) if classes > 1 => Combiner::Boosted(Boosted::fit(
                 boosting,
                 &self.columns(inputs),
                 ranks,
@@ -333,7 +337,7 @@ impl TrainingRows {
     /// more, so they are grown once, and none is kept.
     pub fn predict_staged(
         &self,
-        method: GridPoint,
+        setting: StackSetting,
         stages: &[usize],
         rng: Stream,
         held: &Inputs,
@@ -341,23 +345,23 @@ impl TrainingRows {
         let ranks = &self.ranks;
         let classes = self.present.len();
         let columns = || (self.columns(&self.inputs), self.columns(held));
-        let staged = match method {
-            GridPoint::Forest(settings) if classes > 1 => {
-                Forest::predict_staged(settings, columns(), ranks, classes, stages, rng)
+        let staged = match setting {
+            StackSetting::Forest(forest) if classes > 1 => {
+                Forest::predict_staged(forest, columns(), ranks, classes, stages, rng)
             }
-            GridPoint::Boosting(boosting) if classes > 1 => {
+            StackSetting::Boosting(boosting) if classes > 1 => {
                 Boosted::predict_staged(boosting, columns(), ranks, classes, stages, rng)
             }
-            _ => return Ok(vec![self.fit(method, 0, rng)?.predict(held); stages.len()]),
+            _ => return Ok(vec![self.fit(setting, 0, rng)?.predict(held); stages.len()]),
         };
         Ok(staged.iter().map(|p| widen(p.view(), &self.present, held.classes)).collect())
     }
 
-    fn trees_grown(&self, method: GridPoint, rounds: usize) -> u64 {
-        let per_round = match method {
+    fn trees_grown(&self, setting: StackSetting, rounds: usize) -> u64 {
+        let per_round = match setting {
             _ if self.present.len() < 2 => 0,
-            GridPoint::Forest(_) => 1,
-            GridPoint::Boosting(_) => Boosted::trees_per_round(self.present.len()),
+            StackSetting::Forest(_) => 1,
+            StackSetting::Boosting(_) => Boosted::trees_per_round(self.present.len()),
             _ => 0,
         };
         (rounds * per_round) as u64

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Columns, between};
+use super::{FeatureColumns, between};
 
 /// Features that are searched together, one in each SIMD lane.
 pub const GROUP: usize = 8;
@@ -27,7 +27,7 @@ pub struct Group {
 }
 
 impl Bins {
-    pub fn new(train: &Columns) -> Self {
+    pub fn new(train: &FeatureColumns) -> Self {
         let most = (train.rows / ROWS_PER_BIN).clamp(FEWEST_BINS, MOST_BINS);
         let thresholds = (0..train.features)
             .map(|feature| thresholds(train.column(feature), most))

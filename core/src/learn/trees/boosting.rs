@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bins::Bins;
 use super::histogram::{BestSplit, Histogram};
-use super::{Columns, TreeEnsemble};
+use super::{FeatureColumns, TreeEnsemble};
 use crate::cancel::checkpoint;
 use crate::learn::{Probabilities, class_shares};
 use crate::numeric::random::{Stream, below};
@@ -60,7 +60,7 @@ impl Branch {
 
 impl Tree {
     #[inline(always)]
-    fn add_to<S: Simd>(&self, simd: S, rows: &Columns, scores: &mut [Lanes]) {
+    fn add_to<S: Simd>(&self, simd: S, rows: &FeatureColumns, scores: &mut [Lanes]) {
         for (vector, score) in scores.iter_mut().enumerate() {
             let mut leaves = i32x16::splat(simd, 0);
             let mut value = Floats::splat(simd, self.values[0]);
@@ -97,7 +97,7 @@ impl TreeEnsemble for Boosted {
     fn grow(
         &self,
         boosting: BoostingSettings,
-        train: &Columns,
+        train: &FeatureColumns,
         labels: &[usize],
         rounds: usize,
         rng: Stream,
@@ -115,17 +115,17 @@ impl TreeEnsemble for Boosted {
         Self { rounds, ..self }
     }
 
-    fn start(&self, rows: &Columns) -> Self::Tally {
+    fn start(&self, rows: &FeatureColumns) -> Self::Tally {
         self.priors.iter().map(|&prior| vec![Lanes([prior; LANES]); rows.vectors()]).collect()
     }
 
-    fn add(round: &Vec<Tree>, rows: &Columns, tally: &mut Self::Tally) {
+    fn add(round: &Vec<Tree>, rows: &FeatureColumns, tally: &mut Self::Tally) {
         for (tree, scores) in round.iter().zip(tally) {
             dispatch!(simd::level(), simd => tree.add_to(simd, rows, scores));
         }
     }
 
-    fn probabilities(&self, rows: &Columns, tally: &Self::Tally) -> Probabilities {
+    fn probabilities(&self, rows: &FeatureColumns, tally: &Self::Tally) -> Probabilities {
         let mut all = Array2::zeros((rows.rows, tally.len().max(2)));
         for (row, mut probabilities) in all.rows_mut().into_iter().enumerate() {
             let scores = probabilities.as_slice_mut().expect("rows are contiguous");
@@ -141,7 +141,7 @@ impl TreeEnsemble for Boosted {
 struct Grower<'a, S: Simd> {
     simd: S,
     boosting: BoostingSettings,
-    train: &'a Columns,
+    train: &'a FeatureColumns,
     bins: Bins,
     rng: Stream,
     /// This round's half of the rows: as bits, as masks, and as a list.
@@ -160,7 +160,7 @@ struct Grower<'a, S: Simd> {
 
 impl<'a, S: Simd> Grower<'a, S> {
     #[inline(always)]
-    fn new(simd: S, boosting: BoostingSettings, train: &'a Columns, rng: Stream) -> Self {
+    fn new(simd: S, boosting: BoostingSettings, train: &'a FeatureColumns, rng: Stream) -> Self {
         let bins = Bins::new(train);
         let vectors = train.vectors();
         let zero = Floats::splat(simd, 0.0);

@@ -7,7 +7,7 @@ use rand::{Rng, RngCore};
 use serde::{Deserialize, Serialize};
 
 use super::gini::{Cut, Draw, Draws, Packing, sortable};
-use super::{Columns, TreeEnsemble, between};
+use super::{FeatureColumns, TreeEnsemble, between};
 use crate::cancel::checkpoint;
 use crate::learn::Probabilities;
 use crate::numeric::random::{Stream, below};
@@ -63,7 +63,7 @@ impl TreeEnsemble for Forest {
     fn grow(
         &self,
         settings: ForestSettings,
-        train: &Columns,
+        train: &FeatureColumns,
         labels: &[usize],
         trees: usize,
         rng: Stream,
@@ -85,7 +85,7 @@ impl TreeEnsemble for Forest {
         Self { trees, ..self }
     }
 
-    fn start(&self, rows: &Columns) -> LeafSums {
+    fn start(&self, rows: &FeatureColumns) -> LeafSums {
         LeafSums {
             sums: Array2::zeros((rows.rows, self.classes)),
             descending: Vec::new(),
@@ -94,7 +94,11 @@ impl TreeEnsemble for Forest {
     }
 
     /// All rows descend together, a level at a time, so that no branch depends on the data.
-    fn add(tree: &Tree, rows: &Columns, LeafSums { sums, descending, nodes }: &mut LeafSums) {
+    fn add(
+        tree: &Tree,
+        rows: &FeatureColumns,
+        LeafSums { sums, descending, nodes }: &mut LeafSums,
+    ) {
         let values: &[f32] = bytemuck::cast_slice(&rows.values);
         let stride = rows.vectors() * simd::LANES;
         descending.extend((0..rows.rows as u32).map(|row| (row, 0)));
@@ -119,7 +123,7 @@ impl TreeEnsemble for Forest {
         }
     }
 
-    fn probabilities(&self, _: &Columns, tally: &LeafSums) -> Probabilities {
+    fn probabilities(&self, _: &FeatureColumns, tally: &LeafSums) -> Probabilities {
         let mut shares = tally.sums.clone();
         for mut row in shares.rows_mut() {
             row /= row.iter().sum::<f64>();
@@ -156,7 +160,12 @@ struct Grower {
 }
 
 impl Grower {
-    fn new(settings: ForestSettings, train: &Columns, labels: &[usize], rng: Stream) -> Self {
+    fn new(
+        settings: ForestSettings,
+        train: &FeatureColumns,
+        labels: &[usize],
+        rng: Stream,
+    ) -> Self {
         let by_class = (0..train.rows).sorted_by_key(|&row| labels[row]);
         let undrawn = by_class.map(|row| Draw::new(row, labels[row])).collect_vec();
         let column = |feature| {

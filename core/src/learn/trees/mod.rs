@@ -18,13 +18,13 @@ pub use boosting::{Boosted, BoostingSettings};
 pub use forest::{Forest, ForestSettings};
 
 /// Features, one after the other, each padded with zeros to whole vectors.
-pub struct Columns {
+pub struct FeatureColumns {
     rows: usize,
     features: usize,
     values: Vec<Lanes>,
 }
 
-impl Columns {
+impl FeatureColumns {
     pub fn new(table: ArrayView2<f64>) -> Self {
         let (rows, features) = table.dim();
         let vectors = rows.div_ceil(LANES);
@@ -74,7 +74,7 @@ pub trait TreeEnsemble: Sized {
     fn grow(
         &self,
         settings: Self::Settings,
-        train: &Columns,
+        train: &FeatureColumns,
         labels: &[usize],
         rounds: usize,
         rng: Stream,
@@ -84,14 +84,14 @@ pub trait TreeEnsemble: Sized {
     fn rounds(&self) -> &[Self::Round];
     fn with_rounds(self, rounds: Vec<Self::Round>) -> Self;
 
-    fn start(&self, rows: &Columns) -> Self::Tally;
-    fn add(round: &Self::Round, rows: &Columns, tally: &mut Self::Tally);
-    fn probabilities(&self, rows: &Columns, tally: &Self::Tally) -> Probabilities;
+    fn start(&self, rows: &FeatureColumns) -> Self::Tally;
+    fn add(round: &Self::Round, rows: &FeatureColumns, tally: &mut Self::Tally);
+    fn probabilities(&self, rows: &FeatureColumns, tally: &Self::Tally) -> Probabilities;
 
     /// Fits on labels in which each of two or more `classes` occurs.
     fn fit(
         settings: Self::Settings,
-        train: &Columns,
+        train: &FeatureColumns,
         labels: &[usize],
         classes: usize,
         rounds: usize,
@@ -103,7 +103,7 @@ pub trait TreeEnsemble: Sized {
         initial.with_rounds(kept)
     }
 
-    fn predict(&self, rows: &Columns) -> Probabilities {
+    fn predict(&self, rows: &FeatureColumns) -> Probabilities {
         let mut tally = self.start(rows);
         self.rounds().iter().for_each(|round| Self::add(round, rows, &mut tally));
         self.probabilities(rows, &tally)
@@ -112,7 +112,7 @@ pub trait TreeEnsemble: Sized {
     /// What fits of each of these rising numbers of rounds would predict for the held rows.
     fn predict_staged(
         settings: Self::Settings,
-        (train, held): (Columns, Columns),
+        (train, held): (FeatureColumns, FeatureColumns),
         labels: &[usize],
         classes: usize,
         stages: &[usize],

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::Setting;
 use super::votes::Votes;
 use crate::Result;
-use crate::learn::stack::{GridPoint, Inputs, Stack, TrainingRows};
+use crate::learn::stack::{Inputs, Stack, StackSetting, TrainingRows};
 use crate::learn::trees::BoostingSettings;
 use crate::learn::{Probabilities, Problem};
 use crate::numeric::random::{Stream, stream};
@@ -19,8 +19,8 @@ pub const DEFAULT_TREES: [usize; 3] = [20, 60, 200];
 pub const SPLITS: [usize; 2] = [1, 3];
 const SHRINKAGE: f64 = 0.05;
 
-fn method(splits: usize) -> GridPoint {
-    GridPoint::Boosting(BoostingSettings { splits, shrinkage: SHRINKAGE })
+fn setting(splits: usize) -> StackSetting {
+    StackSetting::Boosting(BoostingSettings { splits, shrinkage: SHRINKAGE })
 }
 
 /// Features as a stack takes them.
@@ -52,7 +52,7 @@ pub fn vote(
         let training = training(features, fit);
         let held = inputs(features.select(Axis(0), &fit.test), fit.classes);
         let staged = SPLITS.map(|splits| {
-            training.predict_staged(method(splits), trees, draws(fit, splits), &held)
+            training.predict_staged(setting(splits), trees, draws(fit, splits), &held)
         });
         staged.into_iter().flatten_ok().rev().collect()
     };
@@ -81,5 +81,5 @@ pub fn fit(
     splits: usize,
     trees: usize,
 ) -> Result<Stack> {
-    training(features, problem).fit(method(splits), trees, draws(problem, splits))
+    training(features, problem).fit(setting(splits), trees, draws(problem, splits))
 }

@@ -7,7 +7,6 @@ mod quantiles;
 mod standardise;
 
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayView3, Axis, s};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::points::{Points, each};

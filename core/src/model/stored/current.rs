@@ -8,9 +8,11 @@
 //!
 //! Numbers outside the header are little-endian.
 
+use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 
 use itertools::Itertools;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::convert::{Stores, stored_struct};
@@ -63,12 +65,12 @@ stored_struct! {
 struct Index {
     embedding: Embedding,
     kernel: Kernel,
-    parts: Vec<Part>,
+    parts: Vec<IndexPart>,
 }
 
 /// The training trials in some channels.
 #[derive(Serialize, Deserialize)]
-struct Part {
+struct IndexPart {
     scale: Scale,
     /// The trial of each sequence.
     rows: Vec<usize>,
@@ -98,7 +100,7 @@ impl Index {
         let part = |(packed, scale): &(Packed, packed::Scale)| {
             let (rows, lengths) =
                 packed.sequences().map(|(row, values)| (row, values.len())).unzip();
-            Part { scale: Stores::store(scale), rows, lengths }
+            IndexPart { scale: Stores::store(scale), rows, lengths }
         };
         Self {
             embedding: Stores::store(&index.embedding),
@@ -111,16 +113,19 @@ impl Index {
         self.parts.iter().flat_map(|part| &part.lengths).sum::<usize>() * size_of::<f32>()
     }
 
-    fn read(self, source: &mut Checked<impl Read>) -> Result<metric::Index> {
+    fn read(self, source: &mut Checked<impl Read + Send>) -> Result<metric::Index> {
         let kernel: kernel::Kernel = self.kernel.restore();
-        let part = |Part { scale, rows, lengths }| {
+        let part = |IndexPart { scale, rows, lengths }| {
             let scale = scale.restore();
-            let block = |lengths: &[usize]| {
-                let sequences =
-                    lengths.iter().map(|&length| source.floats(length)).try_collect()?;
-                Ok(Packed::block(sequences, &scale, kernel))
+            let read = |lengths: &[usize]| {
+                lengths.iter().map(|&length| source.floats(length)).try_collect()
             };
-            let blocks = lengths.chunks(LANES).map(block).collect::<Result<_>>()?;
+            let pack = |(nth, sequences): (usize, Result<_>)| {
+                Ok((nth, Packed::block(sequences?, &scale, kernel)))
+            };
+            // One thread reads on while another packs.
+            let blocks = lengths.chunks(LANES).map(read).enumerate().par_bridge().map(pack);
+            let blocks = blocks.collect::<Result<BTreeMap<_, _>>>()?.into_values().collect();
             Ok((Packed::of_blocks(blocks, rows, &scale, kernel), scale))
         };
         let parts = self.parts.into_iter().map(part).collect::<Result<_>>()?;
@@ -143,7 +148,7 @@ pub fn write(model: &Model, sink: impl Write) -> io::Result<()> {
     sink.write_checksum()
 }
 
-pub fn read(source: impl Read, within_participant: bool) -> Result<Model> {
+pub fn read(source: impl Read + Send, within_participant: bool) -> Result<Model> {
     let mut source = Checked::new(source);
     let length = u64::from_le_bytes(read_array(&mut source)?);
     let mut header = Vec::new();
@@ -217,9 +222,9 @@ impl<R: Read> Read for Checked<R> {
 
 impl<R: Read> Checked<R> {
     fn floats(&mut self, count: usize) -> Result<Vec<f32>> {
-        let mut words = vec![[0; 4]; count];
-        self.read_exact(words.as_flattened_mut()).map_err(unread)?;
-        Ok(words.into_iter().map(f32::from_le_bytes).collect())
+        let mut words = vec![0u32; count];
+        self.read_exact(bytemuck::cast_slice_mut(&mut words)).map_err(unread)?;
+        Ok(words.into_iter().map(|word| f32::from_bits(u32::from_le(word))).collect())
     }
 
     fn skip(&mut self, bytes: usize) -> Result<()> {

@@ -23,7 +23,7 @@ stored_struct! {
         "max_steps" => max_steps: Option<usize>,
     }
 
-    ViewScales for view::Scales {
+    ViewScales for view::ViewScales {
         "channels" => channels: Option<Vec<(f64, f64)>>,
         "horizon" => horizon: Option<f64>,
     }

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 use std::io::Read;
 
-use itertools::Itertools;
+use rayon::prelude::*;
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
@@ -17,7 +17,7 @@ use super::metrics::{Kernel, Statistic, View};
 use super::preparation::{self, Coding, Correction, PositiveSide, Range, Side};
 use super::{damaged, read_array, unread};
 use crate::learn::stack::ScalarInputs;
-use crate::metric::{Index, Supervision, definition, encode};
+use crate::metric::{Index, definition, encode};
 use crate::model::ranges::Ranges;
 use crate::model::{self, FittedEnsemble, Member};
 use crate::{Result, curve};
@@ -170,10 +170,13 @@ pub fn read(mut source: impl Read, within_participant: bool) -> Result<model::Mo
     let optional = old.classifier.within_participant.filter(|_| within_participant);
     let within_participant = optional.map(|fitted| fitted.migrate(&mut metrics));
     let labels = old.classifier.labels;
+    let index = |SemiMetric { derivative, source: Source::Method(definition), .. }| {
+        Index::of_training(&definition.restore(), derivative, &training, &labels)
+    };
     let classifier = model::Classifier {
         usual,
         within_participant,
-        indexes: fit(metrics, &training, &labels)?,
+        indexes: metrics.into_par_iter().map(index).collect::<Result<_>>()?,
         labels,
         classes: old.classes.len(),
     };
@@ -185,20 +188,6 @@ pub fn read(mut source: impl Read, within_participant: bool) -> Result<model::Mo
         classifier,
         reading: Some(old.settings),
     })
-}
-
-fn fit(
-    metrics: Vec<SemiMetric>,
-    training: &curve::Observations,
-    labels: &[usize],
-) -> Result<Vec<Index>> {
-    use rayon::prelude::*;
-    let rows = (0..labels.len()).collect_vec();
-    let supervision = Some(Supervision { rows: &rows, labels });
-    let index = |SemiMetric { derivative, source: Source::Method(definition), .. }| {
-        Index::new(&definition.restore(), derivative, training, supervision)
-    };
-    metrics.into_par_iter().map(index).collect()
 }
 
 impl Preparation {

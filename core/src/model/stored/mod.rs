@@ -22,7 +22,7 @@ pub fn write(model: &Model, mut sink: impl Write) -> io::Result<()> {
     current::write(model, sink)
 }
 
-pub fn read(mut source: impl Read, within_participant: bool) -> Result<Model> {
+pub fn read(mut source: impl Read + Send, within_participant: bool) -> Result<Model> {
     let refusal = |message, help| Err(Error::new(ErrorKind::Model, message).help(help));
     if !read_array::<{ MARK.len() }>(&mut source).is_ok_and(|mark| mark == MARK) {
         return refusal("it is not a curvestack model".to_owned(), "`curvestack train` makes one");

@@ -1,16 +1,19 @@
 //! A dataset with its target, its models and its folds: all that scoring and training need.
 
-use super::{
-    Comparisons, CrossValidation, Design, Experiment, FoldSettings, MatrixKeys, Outcome,
-    PermutationTest, Permutations, Protocol, SELECTED, Tasks,
-};
+mod footprint;
+
 use crate::Result;
 use crate::context::Context;
 use crate::dataset::{Dataset, Target};
+use crate::evaluate::{
+    Comparisons, CrossValidation, Design, Experiment, FoldSettings, MatrixKeys, Outcome,
+    PermutationTest, Permutations, Protocol, SELECTED, Tasks,
+};
 use crate::metric::Shape;
 use crate::model::Model;
 use crate::settings::Settings;
 use crate::trial::Trials;
+pub use footprint::{Footprint, MEMORY_REMEDY};
 
 /// What a study's folds are for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -95,16 +98,21 @@ impl Study {
         self.require_memory()?;
         let is_permuted = self.permutations > 0;
         let context = &if is_permuted { context.keeping_matrices() } else { context.clone() };
-        let study = self.cross_validation();
+        let validation = self.cross_validation();
         let mut outcomes =
-            study.evaluate(&self.target, self.protocol.with_check(), true, context)?;
+            validation.evaluate(&self.target, self.protocol.with_check(), true, context)?;
         let outcome = outcomes.remove(0);
         let comparisons =
-            context.timed("scores", || Comparisons::of(study, &self.target, &outcome));
+            context.timed("scores", || Comparisons::of(validation, &self.target, &outcome));
         let observed = &outcome.model(SELECTED).expect("it is always there").scores;
         let test = || self.shuffles().test(self.permutations, observed, context);
         let permutations = is_permuted.then(|| context.timed("permutations", test)).transpose()?;
         Ok(Evaluation { outcome, nested: outcomes.pop(), comparisons, permutations })
+    }
+
+    /// For each outer fold of each seed, the dataset's rows that a model's probabilities there are for.
+    pub fn held_out_rows(&self) -> impl Iterator<Item = &[usize]> {
+        self.design.problems.iter().map(|problem| &problem.test[..])
     }
 
     /// Tunes and selects as each outer fold does, but on all training trials. `ensemble` is the id of
@@ -112,8 +120,8 @@ impl Study {
     pub fn train(&self, ensemble: &str, context: &Context) -> Result<Model> {
         self.require_memory()?;
         let design = self.design.without_outer_folds();
-        let study = CrossValidation { design: &design, ..self.cross_validation() };
-        Ok(Model::new(study.fit(ensemble, context)?, &self.dataset, &self.target))
+        let validation = CrossValidation { design: &design, ..self.cross_validation() };
+        Ok(Model::new(validation.fit(ensemble, context)?, &self.dataset, &self.target))
     }
 
     #[doc(hidden)]
@@ -131,7 +139,7 @@ impl Study {
     #[doc(hidden)]
     pub fn tasks(&self) -> Tasks<'_> {
         Tasks {
-            study: self.cross_validation(),
+            validation: self.cross_validation(),
             target: &self.target,
             protocol: self.protocol,
             shuffles: self.shuffles(),

@@ -1,7 +1,8 @@
 //! The memory that the work on one dataset will take, known before it starts.
 
-use super::{Matrices, Study};
+use super::Study;
 use crate::curve::Observations;
+use crate::evaluate::Matrices;
 use crate::metric::{SemiMetric, Shape};
 use crate::{Result, memory};
 
