@@ -26,9 +26,9 @@ pub struct Model {
     preparation: FittedPreparation,
     ranges: Ranges,
     classifier: Classifier,
-    /// How the program that trained it read its files, in CBOR. Only that program looks inside.
+    /// How the program that trained it read its files. Only that program looks inside.
     #[doc(hidden)]
-    pub reading: Option<ciborium::Value>,
+    pub reading: Option<serde_json::Value>,
 }
 
 impl Model {
@@ -105,13 +105,13 @@ impl Model {
     }
 
     /// Writes what [`Self::to_bytes`] gives.
-    pub fn write(&self, sink: impl Write) -> io::Result<()> {
-        stored::write(self, sink)
+    pub fn write(&self, mut sink: impl Write) -> io::Result<()> {
+        stored::write(self, &mut sink)
     }
 
     /// Reads a model. Without `within_participant` it drops the optional members that compare within
     /// participants, which is quicker.
-    pub fn read(source: impl Read + Send, within_participant: bool) -> Result<Self> {
-        stored::read(source, within_participant)
+    pub fn read(mut source: impl Read + Send, within_participant: bool) -> Result<Self> {
+        stored::read(&mut source, within_participant)
     }
 }

@@ -32,7 +32,7 @@ use crate::{Result, memory};
 struct Header {
     classes: Vec<String>,
     simulated: bool,
-    reading: Option<ciborium::Value>,
+    reading: Option<serde_json::Value>,
     preparation: Preparation,
     ranges: Vec<Range>,
     labels: Vec<usize>,
@@ -133,9 +133,8 @@ impl Index {
     }
 }
 
-pub fn write(model: &Model, sink: impl Write) -> io::Result<()> {
-    let mut header = Vec::new();
-    ciborium::into_writer(&Header::of(model), &mut header).map_err(io::Error::other)?;
+pub fn write(model: &Model, sink: &mut dyn Write) -> io::Result<()> {
+    let header = minicbor_serde::to_vec(Header::of(model)).map_err(io::Error::other)?;
     let mut sink = Checked::new(sink);
     sink.write(&(header.len() as u64).to_le_bytes())?;
     sink.write(&header)?;
@@ -148,13 +147,13 @@ pub fn write(model: &Model, sink: impl Write) -> io::Result<()> {
     sink.write_checksum()
 }
 
-pub fn read(source: impl Read + Send, within_participant: bool) -> Result<Model> {
+pub fn read(source: &mut (dyn Read + Send), within_participant: bool) -> Result<Model> {
     let mut source = Checked::new(source);
     let length = u64::from_le_bytes(read_array(&mut source)?);
     let mut header = Vec::new();
     source.by_ref().take(length).read_to_end(&mut header).map_err(unread)?;
     source.verify()?;
-    let header: Header = ciborium::from_reader(&header[..]).map_err(|_| damaged())?;
+    let header: Header = minicbor_serde::from_slice(&header).map_err(|_| damaged())?;
 
     let usual: model::FittedEnsemble = header.usual.restore();
     let mut wanted = header.indexes;

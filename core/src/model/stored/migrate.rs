@@ -27,7 +27,7 @@ struct Model {
     classes: Vec<String>,
     simulated: bool,
     /// The keys of a spec's `[[dataset]]`, for reading and for preparation.
-    settings: ciborium::Value,
+    settings: serde_json::Value,
     preparation: Preparation,
     classifier: Classifier,
     positive_side: Option<PositiveSide>,
@@ -63,10 +63,13 @@ struct Preparation {
     coding: Coding,
 }
 
+/// Its first four fields are those of the usual [`Fitted`].
 #[derive(Deserialize)]
 struct Classifier {
-    #[serde(flatten)]
-    usual: Fitted,
+    ensemble: Ensemble,
+    stack: Stack,
+    members: Vec<(String, usize, Learner)>,
+    metrics: Vec<SemiMetric>,
     within_participant: Option<Fitted>,
     training: Training,
     labels: Vec<usize>,
@@ -153,20 +156,22 @@ stored_enum! {
     }
 }
 
-pub fn read(mut source: impl Read, within_participant: bool) -> Result<model::Model> {
+pub fn read(mut source: &mut dyn Read, within_participant: bool) -> Result<model::Model> {
     let checksum: [u8; 32] = read_array(&mut source)?;
     let mut payload = Vec::new();
     source.read_to_end(&mut payload).map_err(unread)?;
     if checksum[..] != Sha256::digest(&payload)[..] {
         return Err(damaged());
     }
-    let old: Model = ciborium::from_reader(&payload[..]).map_err(|_| damaged())?;
-    let settings: Settings = old.settings.deserialized().map_err(|_| damaged())?;
+    let old: Model = minicbor_serde::from_slice(&payload).map_err(|_| damaged())?;
+    let settings = Settings::deserialize(&old.settings).map_err(|_| damaged())?;
     let positive_side = old.positive_side.unwrap_or(PositiveSide::HigherY);
 
     let training: curve::Observations = old.classifier.training.restore();
+    let Classifier { ensemble, stack, members, metrics, .. } = old.classifier;
+    let usual = Fitted { ensemble, stack, members, metrics };
     let mut metrics = Vec::new();
-    let usual = old.classifier.usual.migrate(&mut metrics);
+    let usual = usual.migrate(&mut metrics);
     let optional = old.classifier.within_participant.filter(|_| within_participant);
     let within_participant = optional.map(|fitted| fitted.migrate(&mut metrics));
     let labels = old.classifier.labels;

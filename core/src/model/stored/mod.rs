@@ -16,13 +16,14 @@ use crate::{Error, ErrorKind, Result};
 pub const MARK: &[u8] = b"curvestack model\n";
 const FORMAT: u32 = 4;
 
-pub fn write(model: &Model, mut sink: impl Write) -> io::Result<()> {
+pub fn write(model: &Model, sink: &mut dyn Write) -> io::Result<()> {
     sink.write_all(MARK)?;
     sink.write_all(&FORMAT.to_le_bytes())?;
     current::write(model, sink)
 }
 
-pub fn read(mut source: impl Read + Send, within_participant: bool) -> Result<Model> {
+/// The stream has no type of its own, so that the decoders are compiled once.
+pub fn read(mut source: &mut (dyn Read + Send), within_participant: bool) -> Result<Model> {
     let refusal = |message, help| Err(Error::new(ErrorKind::Model, message).help(help));
     if !read_array::<{ MARK.len() }>(&mut source).is_ok_and(|mark| mark == MARK) {
         return refusal("it is not a curvestack model".to_owned(), "`curvestack train` makes one");
