@@ -57,7 +57,7 @@ struct StoredJoin {
 impl Source {
     /// Tells a model how its trials were read.
     pub fn store_in(&self, model: &mut Model) -> Result<()> {
-        let stored = serde_json::to_value(StoredSource::of(self.for_new_data()));
+        let stored = serde_json::to_string(&StoredSource::of(self.for_new_data()));
         model.reading = Some(stored.map_err(Error::failure)?);
         Ok(())
     }
@@ -74,7 +74,7 @@ impl Source {
             Some(stored) => {
                 let unknown =
                     |_| Error::new(ErrorKind::Model, "the model does not say how to read files");
-                StoredSource::deserialize(stored).map_err(unknown)?.restore(origin, join)
+                serde_json::from_str::<StoredSource>(stored).map_err(unknown)?.restore(origin, join)
             }
             None => Self::plain(model, scoring, origin),
         };

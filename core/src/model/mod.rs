@@ -26,9 +26,9 @@ pub struct Model {
     preparation: FittedPreparation,
     ranges: Ranges,
     classifier: Classifier,
-    /// How the program that trained it read its files. Only that program looks inside.
+    /// How the program that trained it read its files, in JSON. Only that program looks inside.
     #[doc(hidden)]
-    pub reading: Option<serde_json::Value>,
+    pub reading: Option<String>,
 }
 
 impl Model {

@@ -32,7 +32,7 @@ use crate::{Result, memory};
 struct Header {
     classes: Vec<String>,
     simulated: bool,
-    reading: Option<serde_json::Value>,
+    reading: Option<String>,
     preparation: Preparation,
     ranges: Vec<Range>,
     labels: Vec<usize>,

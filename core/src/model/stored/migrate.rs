@@ -191,7 +191,7 @@ pub fn read(mut source: &mut dyn Read, within_participant: bool) -> Result<model
         preparation: old.preparation.migrate(settings, positive_side).restore(),
         ranges: old.ranges.map_or_else(|| Ranges::of(&training, None), Stores::restore),
         classifier,
-        reading: Some(old.settings),
+        reading: Some(old.settings.to_string()),
     })
 }
 
