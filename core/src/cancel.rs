@@ -7,6 +7,9 @@ use std::cell::OnceCell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
 
 use crate::{Error, ErrorKind, Result};
 
@@ -57,4 +60,23 @@ pub fn checkpoint() {
     if CURRENT.with(is_cancelled) {
         panic::resume_unwind(Box::new(Cancelled));
     }
+}
+
+/// Does a job that has no checkpoints, such as a library's solver. If the work is cancelled, the job
+/// is left to finish on a thread of its own.
+pub fn abandonable<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> T {
+    const PATIENCE: Duration = Duration::from_millis(50);
+    if CURRENT.with(|current| current.get().is_none()) {
+        return job();
+    }
+    checkpoint();
+    let (running, finished) = mpsc::channel::<()>();
+    let thread = thread::spawn(move || {
+        let _running = running;
+        job()
+    });
+    while finished.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
+        checkpoint();
+    }
+    thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
 }

@@ -7,6 +7,9 @@ use crate::{Error, ErrorKind, Result};
 /// Asking the system would take longer than a step that needs less than this.
 const NEGLIGIBLE_BYTES: f64 = 8e6;
 
+/// Room for the small steps that do not ask, and for what the allocator reserves.
+const HEADROOM_BYTES: f64 = 64e6;
+
 /// A number of bytes as people read it.
 pub fn readable(bytes: f64) -> String {
     ByteSize(bytes as u64).display().si().to_string()
@@ -27,7 +30,7 @@ pub fn limit() -> Option<u64> {
 
 /// Refuses a step whose new `bytes` do not fit beside what this process holds already.
 pub fn require_more(bytes: f64, remedy: &str) -> Result<()> {
-    if bytes < NEGLIGIBLE_BYTES { Ok(()) } else { require(held() + bytes, remedy) }
+    if bytes < NEGLIGIBLE_BYTES { Ok(()) } else { require(held() + bytes + HEADROOM_BYTES, remedy) }
 }
 
 /// The bytes that count towards the limit now.
@@ -57,7 +60,8 @@ pub fn require(bytes: f64, remedy: &str) -> Result<()> {
         None => Ok(()),
         Some(available) => {
             let [needed, room] = [bytes, available as f64].map(readable);
-            let message = format!("this job needs {needed} of memory, and there is {room}");
+            let over = if needed == room { "over " } else { "" };
+            let message = format!("this job needs {over}{needed} of memory, and there is {room}");
             let kind = ErrorKind::Memory { needed: bytes as u64, available };
             Err(Error::new(kind, message).help(remedy))
         }

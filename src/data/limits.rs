@@ -55,6 +55,6 @@ impl Budget {
         let remedy = "that is for the rows up to here alone: keep fewer trials";
         self.unchecked = 0;
         memory::require((self.numbers * Self::NUMBER_BYTES) as f64, remedy)?;
-        memory::require_more((growth + 4 * Self::STRIDE) as f64, remedy)
+        memory::require_more((growth + Self::STRIDE) as f64, remedy)
     }
 }

@@ -52,6 +52,10 @@ impl TrialSource for NewData {
         self.trials.len()
     }
 
+    fn id(&self, position: usize) -> &str {
+        &self.trials[position].id
+    }
+
     fn participant(&self, position: usize) -> Option<&str> {
         self.roles.participant(&self.trials[position])
     }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::measure::Measured;
 use super::part::Part;
+use crate::cancel::checkpoint;
 use crate::curve::Curve;
 use crate::numeric::random::digest;
 use crate::numeric::stats;
@@ -65,12 +66,14 @@ fn rounded(value: f64) -> u32 {
 }
 
 fn fingerprint(curve: &Curve) -> [u8; 32] {
+    checkpoint();
     let changes =
         curve.channels.iter().chain([&curve.times]).flat_map(|values| stats::steps(values));
     digest(&(curve.point(0).collect_vec(), changes.map(rounded).collect_vec()))
 }
 
 fn steps(curve: &Curve) -> impl Iterator<Item = Step> {
+    checkpoint();
     (1..curve.samples()).map(|sample| {
         let channels = curve.channels.iter();
         channels.map(|values| rounded(values[sample] - values[sample - 1])).collect()

@@ -24,7 +24,7 @@ use measure::Measured;
 use part::Part;
 pub use part::no_trials;
 use personalise::Personaliser;
-pub use preparation::{DEFAULT_STEPS, Needs, Personalisation, Preparation};
+pub use preparation::{DEFAULT_STEPS, MEASURED_BYTES, Needs, Personalisation, Preparation};
 pub use target::{Target, TargetSettings};
 
 /// What is known of a prepared trial besides its curve.

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::measure::Measured;
 use super::part::Part;
 use super::preparation::Personalisation;
+use crate::cancel::checkpoint;
 use crate::curve::personalise::{PositionMeans, Regression, z_scores};
 use crate::numeric::stats::mean;
 use crate::trial::Reason;
@@ -28,6 +29,7 @@ impl Personaliser {
         };
         let baselines = Baselines::new(baseline, &training.baselines);
         let fit = |measure: usize| {
+            checkpoint();
             let classified = training.trials.iter().map(|trial| (PositionMeans::CLASSIFIED, trial));
             let others = training.baselines.iter().map(|trial| (&*trial.question, trial));
             let answers = classified.chain(others).map(|(question, trial)| {
@@ -66,6 +68,7 @@ impl Personaliser {
     }
 
     fn residuals(&self, trial: &Measured, baselines: &Baselines) -> Result<Vec<f64>, Reason> {
+        checkpoint();
         let residual = |(measure, Correction { positions, regression }): (usize, &Correction)| {
             let (predictors, target) =
                 baselines.regression_row(trial, measure, positions.as_ref())?;
@@ -80,6 +83,7 @@ fn within_participant(trials: &[Measured]) -> Vec<Vec<f64>> {
     let mut outcomes = vec![Vec::new(); trials.len()];
     let participants = (0..trials.len()).into_group_map_by(|&at| &trials[at].row.participant);
     for own in participants.values() {
+        checkpoint();
         let column =
             |measure| z_scores(&own.iter().map(|&at| trials[at].measures[measure]).collect_vec());
         let columns = (0..trials[own[0]].measures.len()).map(column).collect_vec();

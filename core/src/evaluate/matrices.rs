@@ -7,12 +7,16 @@ use sha2::{Digest, Sha256};
 
 use crate::Result;
 use crate::cache::{Category, Key};
+use crate::cancel::checkpoint;
 use crate::context::Context;
 use crate::curve::Observations;
 use crate::metric::{Matrix, SemiMetric, Shape};
 
 /// Matrices are held together while they take no more than this many bytes.
 const BATCH_BYTES: usize = 64 << 20;
+
+/// The bytes that are hashed between two chances to stop.
+const HASHED_AT_ONCE: usize = 16 << 20;
 
 /// The matrices of some semi-metrics on one dataset.
 pub struct Matrices<'a> {
@@ -36,8 +40,10 @@ impl MatrixKeys {
             let is_used = metrics.iter().any(|metric| metric.derivative == Some(order));
             let curves = data.derivatives[order].as_standard_layout();
             let values = curves.as_slice().expect("the layout is standard");
-            let bytes = bytemuck::cast_slice(if is_used { values } else { &[] });
-            (curves.dim(), &data.channels, <[u8; 32]>::from(Sha256::digest(bytes)))
+            let bytes: &[u8] = bytemuck::cast_slice(if is_used { values } else { &[] });
+            let chunks = bytes.chunks(HASHED_AT_ONCE).inspect(|_| checkpoint());
+            let hash: [u8; 32] = chunks.fold(Sha256::new(), Sha256::chain_update).finalize().into();
+            (curves.dim(), &data.channels, hash)
         };
         let derivatives: Vec<_> = (0..data.derivatives.len()).into_par_iter().map(digest).collect();
         let key = |metric: &SemiMetric| {

@@ -6,7 +6,7 @@ use crate::Result;
 use crate::trial::{Exclusion, Schema, Trial, Trials};
 
 /// The memory that the work on one batch should take.
-const BATCH_BYTES: usize = 64 << 20;
+const BATCH_BYTES: usize = 32 << 20;
 /// What a sample's number takes while it is read, cleaned and filled in.
 const SAMPLE_BYTES: usize = 24;
 
@@ -20,6 +20,9 @@ pub trait TrialSource {
 
     /// The number of trials.
     fn count(&self) -> usize;
+
+    /// What results call a trial.
+    fn id(&self, position: usize) -> &str;
 
     /// Who made a trial.
     fn participant(&self, position: usize) -> Option<&str>;
@@ -42,6 +45,10 @@ impl TrialSource for &Trials {
 
     fn count(&self) -> usize {
         self.trials.len()
+    }
+
+    fn id(&self, position: usize) -> &str {
+        &self.trials[position].id
     }
 
     fn participant(&self, position: usize) -> Option<&str> {

@@ -4,6 +4,7 @@ mod batches;
 mod classifier;
 mod predict;
 mod ranges;
+mod screen;
 mod stored;
 
 use std::io::{self, Read, Write};

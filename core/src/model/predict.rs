@@ -5,15 +5,15 @@ use itertools::Itertools;
 use ndarray::Array2;
 
 use super::batches::{self, Batch, TrialSource};
-use super::ranges::Quantities;
+use super::screen::Screened;
 use super::{Model, Prediction};
 use crate::context::Context;
-use crate::dataset::{Dataset, no_trials};
-use crate::trial::{self, Exclusion, Reason, Trials};
+use crate::dataset::{Dataset, MEASURED_BYTES};
+use crate::trial::{self, Exclusion, Reason, Trial, Trials};
 use crate::{Error, Result, memory};
 
 /// Roughly what is kept of each trial beside its probabilities, in bytes.
-const KEPT_BYTES: usize = 200;
+const KEPT_BYTES: usize = 100;
 
 /// How new trials are scored.
 #[derive(Debug, Clone, Copy, Default)]
@@ -39,16 +39,6 @@ pub struct Scored {
     pub unscored: Vec<Exclusion>,
 }
 
-/// A trial that could be prepared.
-struct Prepared {
-    id: String,
-    position: usize,
-    /// Its row among the quantities.
-    row: usize,
-    /// Why it gets no score all the same.
-    reason: Option<Reason>,
-}
-
 impl Model {
     /// Predicts new trials. If they are far outside what the model saw, they are refused; if only
     /// some participants' are, those get no score.
@@ -63,7 +53,7 @@ impl Model {
     }
 
     /// The probabilities of every trial, however far outside what the model saw. It is an error if one
-    /// cannot be prepared.
+    /// can have none.
     pub fn probabilities(&self, mut trials: &Trials) -> Result<Array2<f64>> {
         let scoring = Scoring::default();
         let batches = self.batches(&trials, &batches::first_of_participant(&trials), scoring, 0)?;
@@ -73,6 +63,11 @@ impl Model {
             let dataset = self.prepare(batch.fetch(&mut trials)?, scoring)?;
             if let Some(Exclusion { id, reason, .. }) = dataset.exclusions.first() {
                 return Err(Error::input(reason).at(trial::location(None, id)));
+            }
+            let lone = dataset.observations.has_peers().iter().position(|&has_peers| !has_peers);
+            if let Some(row) = lone.filter(|_| self.classifier.reads_peers(false)) {
+                return Err(Error::input(Reason::TooFewTrials)
+                    .at(trial::location(None, &dataset.rows[row].id)));
             }
             self.score(&dataset, batch, &all, scoring, &mut prediction)?;
         }
@@ -90,7 +85,8 @@ impl Model {
         let participants = batches::first_of_participant(source);
         let voters = if scoring.explain { self.members(scoring).count() } else { 0 };
         let batches = self.batches(source, &participants, scoring, voters)?;
-        let (ids, positions, unscored) = self.screen(source, &batches, &participants, scoring)?;
+        let Screened { ids, positions, unscored } =
+            self.screen(source, &batches, &participants, scoring)?;
         let mut prediction = self.no_prediction(ids.len(), voters);
         if batches.len() > 1 {
             context.progress.begin("predictions", source.count() as u64);
@@ -114,7 +110,9 @@ impl Model {
         let reads_peers = self.reads_peers(scoring);
         let group = |position: usize| if reads_peers { participants[position] } else { position };
         let batches = batches::divide(source, group, self.trial_bytes(scoring));
-        let kept = source.count() * (KEPT_BYTES + (1 + voters) * self.classes.len() * 8);
+        // The quantities are given up before the probabilities are made.
+        let probabilities = (1 + voters) * self.classes.len() * 8;
+        let kept = source.count() * (KEPT_BYTES + probabilities.max(self.ranges.trial_bytes()));
         let largest = batches.iter().map(|batch| batch.bytes).max().unwrap_or(0);
         memory::require_more((kept + largest) as f64, "predict fewer trials at a time")?;
         Ok(batches)
@@ -147,72 +145,7 @@ impl Model {
         Ok(())
     }
 
-    /// The ids and positions of the trials that get a score, and the others.
-    fn screen(
-        &self,
-        source: &mut impl TrialSource,
-        batches: &[Batch],
-        participants: &[usize],
-        scoring: Scoring,
-    ) -> Result<(Vec<String>, Vec<usize>, Vec<Exclusion>)> {
-        let requires_peers = self.classifier.reads_peers(false);
-        let mut quantities = Quantities::new(&self.ranges);
-        let mut prepared = Vec::with_capacity(source.count());
-        let mut excluded = Vec::new();
-        for batch in batches {
-            let dataset = self.prepare(batch.fetch(source)?, scoring)?;
-            quantities.add(&dataset.observations, &dataset.covariates);
-            for (row, has_peers) in dataset.rows.into_iter().zip(dataset.observations.has_peers()) {
-                prepared.push(Prepared {
-                    id: row.id,
-                    position: batch.positions[row.position],
-                    row: prepared.len(),
-                    reason: (requires_peers && !has_peers).then_some(Reason::TooFewTrials),
-                });
-            }
-            excluded.extend(dataset.exclusions.into_iter().map(|exclusion| Exclusion {
-                position: exclusion.position.map(|own| batch.positions[own]),
-                ..exclusion
-            }));
-        }
-        // As if all had been one batch, in which personalisation comes last.
-        let is_late =
-            |reason: &Reason| matches!(reason, Reason::TooFewTrials | Reason::NoBaseline(_));
-        excluded.sort_unstable_by_key(|one| (is_late(&one.reason), one.position));
-        excluded.splice(..0, source.exclusions().iter().cloned());
-        if prepared.is_empty() {
-            return Err(no_trials(&excluded));
-        }
-
-        let names = &source.schema().names;
-        let kind = self.preparation.kind;
-        if let Some(outlier) = quantities.outlier(0..prepared.len()) {
-            return Err(outlier.refusal(names, kind));
-        }
-        prepared.sort_unstable_by_key(|trial| participants[trial.position]);
-        for own in
-            prepared.chunk_by_mut(|a, b| participants[a.position] == participants[b.position])
-        {
-            if let Some(outlier) = quantities.outlier(own.iter().map(|trial| trial.row)) {
-                own.iter_mut().for_each(|trial| trial.reason = Some(outlier.reason(names, kind)));
-            }
-        }
-
-        prepared.sort_unstable_by_key(|trial| trial.position);
-        let mut ids = Vec::new();
-        let mut positions = Vec::new();
-        for Prepared { id, position, reason, .. } in prepared {
-            if let Some(reason) = reason {
-                excluded.push(Exclusion { id, position: Some(position), reason });
-            } else {
-                ids.push(id);
-                positions.push(position);
-            }
-        }
-        Ok((ids, positions, excluded))
-    }
-
-    fn prepare(&self, trials: Trials, scoring: Scoring) -> Result<Dataset> {
+    pub(super) fn prepare(&self, trials: Trials, scoring: Scoring) -> Result<Dataset> {
         Dataset::with_fitted(trials, &self.preparation, self.highest_derivative(scoring))
     }
 
@@ -229,7 +162,8 @@ impl Model {
         let distances = self.classifier.labels.len() * 8;
         let at_once = indexes.len().min(rayon::current_num_threads());
         let votes = (2 + self.members(scoring).count()) * self.classes.len() * 8;
-        10 * KEPT_BYTES
+        size_of::<Trial>()
+            + MEASURED_BYTES
             + curve * (1 + self.highest_derivative(scoring))
             + at_once * (curve + encoded + distances)
             + votes

@@ -103,6 +103,11 @@ fn quantities(trials: &Observations, covariates: Option<&Frame>) -> Vec<Quantity
 }
 
 impl Ranges {
+    /// The bytes of one new trial's quantities.
+    pub fn trial_bytes(&self) -> usize {
+        self.0.len() * size_of::<f64>()
+    }
+
     /// The ranges among the training rows.
     pub fn of(trials: &Observations, covariates: Option<&Frame>) -> Self {
         let mut all: Vec<Range> = Vec::new();
@@ -149,9 +154,9 @@ impl Range {
 }
 
 impl<'a> Quantities<'a> {
-    /// No trials yet.
-    pub fn new(ranges: &'a Ranges) -> Self {
-        Self(ranges.0.iter().map(|range| (range, Vec::new())).collect())
+    /// No trials yet, and room for so many.
+    pub fn new(ranges: &'a Ranges, trials: usize) -> Self {
+        Self(ranges.0.iter().map(|range| (range, Vec::with_capacity(trials))).collect())
     }
 
     /// Adds a row for each of some trials.

@@ -6,6 +6,7 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 use super::expected::Expectation;
 use super::influence::{Blocks, Influence};
 use super::instability::{inflation, noise_share};
+use crate::cancel::checkpoint;
 use crate::dataset::Target;
 use crate::evaluate::{
     ByScore, Design, Interval, MAJORITY, ModelResult, Outcome, Score, Scorer, Units,
@@ -67,6 +68,7 @@ impl<'a> Sampling<'a> {
     /// The share of noise in what one model adds to another. A test file scores one fitted model,
     /// which did not learn from its trials, so there it does not matter.
     pub fn noise(&self, model: &ModelResult, other: &ModelResult) -> f64 {
+        checkpoint();
         if self.design.whole.test.is_empty() { noise_share(self.design, model, other) } else { 0.0 }
     }
 
@@ -100,6 +102,7 @@ impl<'a> Sampling<'a> {
             self.noise(model, self.majority).min(overlap * expectation.design_effect(Score::Auc));
         Score::each(|score| {
             let value = model.scores.get(score)?;
+            checkpoint();
             let influences = self
                 .blocks()
                 .map(|blocks| Influence::of(score, &repeats, blocks, self.target))

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use rand::seq::SliceRandom;
 
 use super::Units;
+use crate::cancel::checkpoint;
 use crate::dataset::Target;
 use crate::numeric::random::Stream;
 use crate::numeric::stats::first_best;
@@ -84,6 +85,7 @@ impl<'a> Divider<'a> {
         let empty = OpenFold { rows: Vec::new(), counts: vec![0.0; self.totals.len()], units: 0 };
         let mut folds = vec![empty; count];
         for group in &self.groups {
+            checkpoint();
             let classes = || group.iter().map(|&row| self.target.of_rows()[row]);
             let rank = |fold: &OpenFold| {
                 let share =

@@ -12,7 +12,7 @@ use crate::learn::{Problem, Split};
 use crate::lenient::canonical;
 use crate::numeric::random::stream;
 use crate::trial::natural_order;
-use crate::{Error, Result};
+use crate::{Error, Result, memory};
 
 /// The most folds by default, at each level. Crossed with stimuli, each side gets fewer.
 pub const MOST_OUTER: usize = 10;
@@ -51,6 +51,7 @@ impl<'a> Planner<'a> {
         if self.grouping.stimuli.is_some() {
             self.require_apart(&test, "stimulus", |row| &row.stimulus)?;
         }
+        self.require_memory(1)?;
         let problems = self.settings.seeds.iter().map(|&seed| self.whole(seed, training_rows));
         Ok((vec!["test".to_owned()], problems.try_collect()?))
     }
@@ -66,6 +67,7 @@ impl<'a> Planner<'a> {
                 .map(|(name, fold)| format!("{name}x{fold}"))
                 .collect();
         }
+        self.require_memory(names.len())?;
         let mut problems = Vec::new();
         for (nth, &seed) in self.settings.seeds.iter().enumerate() {
             let folds = (0..).zip(self.cross(&all, &by_unit[nth], by_stimulus.get(nth)));
@@ -74,6 +76,16 @@ impl<'a> Planner<'a> {
             }
         }
         Ok((names, problems))
+    }
+
+    /// Each problem lists its rows, their labels, and the rows of each inner fold. Naming it in the
+    /// cache takes as much again.
+    fn require_memory(&self, outer: usize) -> Result<()> {
+        let inner = self.settings.inner.unwrap_or(MOST_INNER).min(self.rows.len());
+        let sizes =
+            [self.settings.seeds.len(), outer, self.rows.len(), 2 + inner, 2 * size_of::<usize>()];
+        let bytes = sizes.iter().map(|&size| size as f64).product();
+        memory::require_more(bytes, "use fewer trials, folds or seeds")
     }
 
     /// A divider for each seed.

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use crate::cancel::checkpoint;
 use crate::dataset::{Row, Target};
 
 /// A label belongs to the stimulus if the stimulus explains this share of its variance.
@@ -96,6 +97,7 @@ impl Units {
 
     /// Some rows, unit by unit.
     pub fn groups(&self, rows: impl IntoIterator<Item = usize>) -> Vec<Vec<usize>> {
+        checkpoint();
         let groups = rows.into_iter().into_group_map_by(|&row| self.of_row[row]);
         groups.into_iter().sorted().map(|(_, rows)| rows).collect()
     }

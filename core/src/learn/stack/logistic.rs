@@ -1,11 +1,12 @@
 //! Logistic regression on standardised features, fitted by linfa.
 
 use itertools::Itertools;
-use linfa::DatasetBase;
+use linfa::Dataset;
 use linfa::traits::Fit;
 use linfa_logistic::{LogisticRegression, MultiLogisticRegression};
-use ndarray::{Array1, Array2, ArrayView2};
+use ndarray::{Array1, Array2, ArrayView2, Ix1};
 
+use crate::cancel::abandonable;
 use crate::learn::Probabilities;
 use crate::numeric::stats::{dot, mean, softmax, standard_deviation};
 use crate::{Error, Result};
@@ -61,34 +62,8 @@ impl Logistic {
                 false => kept.push(column),
             }
         }
-        let data = DatasetBase::new(model.standardise(features), Array1::from(labels.to_vec()));
-        let failed = |cause| Error::failure(format!("logistic regression failed: {cause}"));
-        let round = |value: f64| (value / RESOLUTION).round() * RESOLUTION + 0.0;
-        if classes == 2 {
-            let settings =
-                LogisticRegression::default().alpha(PENALTY).max_iterations(MOST_ITERATIONS);
-            let fitted =
-                settings.gradient_tolerance(GRADIENT_TOLERANCE).fit(&data).map_err(failed)?;
-            // linfa's coefficients are for whichever class is more common.
-            let sign = if fitted.labels().pos.class == 1 { 1.0 } else { -1.0 };
-            let slopes = fitted.params().iter().map(|&slope| round(sign * slope)).collect();
-            model.coefficients = vec![
-                (0.0, vec![0.0; features.ncols()]),
-                (round(sign * fitted.intercept()), slopes),
-            ];
-        } else {
-            let settings =
-                MultiLogisticRegression::default().alpha(PENALTY).max_iterations(MOST_ITERATIONS);
-            let fitted =
-                settings.gradient_tolerance(GRADIENT_TOLERANCE).fit(&data).map_err(failed)?;
-            let of_class = |class| {
-                (
-                    round(fitted.intercept()[class]),
-                    fitted.params().column(class).iter().copied().map(round).collect(),
-                )
-            };
-            model.coefficients = (0..classes).map(of_class).collect();
-        }
+        let data = Dataset::new(model.standardise(features), Array1::from(labels.to_vec()));
+        model.coefficients = abandonable(move || solve(&data, classes))?;
         Ok(model)
     }
 
@@ -127,4 +102,29 @@ impl Logistic {
         };
         Array2::from_shape_fn(features.dim(), standard)
     }
+}
+
+/// For each class, the intercept and the coefficients.
+fn solve(data: &Dataset<f64, usize, Ix1>, classes: usize) -> Result<Vec<(f64, Vec<f64>)>> {
+    let failed = |cause| Error::failure(format!("logistic regression failed: {cause}"));
+    let round = |value: f64| (value / RESOLUTION).round() * RESOLUTION + 0.0;
+    if classes == 2 {
+        let settings = LogisticRegression::default().alpha(PENALTY).max_iterations(MOST_ITERATIONS);
+        let fitted = settings.gradient_tolerance(GRADIENT_TOLERANCE).fit(data).map_err(failed)?;
+        // linfa's coefficients are for whichever class is more common.
+        let sign = if fitted.labels().pos.class == 1 { 1.0 } else { -1.0 };
+        let slopes = fitted.params().iter().map(|&slope| round(sign * slope)).collect_vec();
+        return Ok(vec![
+            (0.0, vec![0.0; slopes.len()]),
+            (round(sign * fitted.intercept()), slopes),
+        ]);
+    }
+    let settings =
+        MultiLogisticRegression::default().alpha(PENALTY).max_iterations(MOST_ITERATIONS);
+    let fitted = settings.gradient_tolerance(GRADIENT_TOLERANCE).fit(data).map_err(failed)?;
+    let of_class = |class| {
+        let slopes = fitted.params().column(class).iter().copied().map(round).collect();
+        (round(fitted.intercept()[class]), slopes)
+    };
+    Ok((0..classes).map(of_class).collect())
 }

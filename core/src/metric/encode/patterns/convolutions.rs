@@ -6,6 +6,7 @@ use ndarray::{ArrayView2, ArrayView3, Axis};
 use rand::Rng;
 
 use super::some_channels;
+use crate::cancel::checkpoint;
 use crate::metric::points::channel_scales;
 use crate::numeric::random::{below, stream};
 use crate::numeric::simd;
@@ -53,6 +54,7 @@ impl Convolutions {
             iproduct!(dilations, (0..TAPS).array_combinations().enumerate())
         {
             let channels = some_channels(&mut rng, channels);
+            checkpoint();
             let stays_inside = (level + nth) % 2 == 1 && steps > (TAPS - 1) * dilation;
             let mut filter =
                 Filter { heavy_taps, dilation, channels, stays_inside, thresholds: Vec::new() };
