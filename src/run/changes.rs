@@ -3,22 +3,15 @@
 use curvestack_core::{Dataset, Exclusion};
 use itertools::Itertools;
 
-use crate::report::survey::describe_agreement;
-use crate::source::SurveyData;
+use super::supplement::Supplement;
 
-/// The counts of exclusions by reason and of repairs, and a survey's raters.
-pub fn changes(dataset: &Dataset, survey: Option<&SurveyData>) -> Vec<String> {
+/// The counts of exclusions by reason and of repairs.
+pub fn changes(dataset: &Dataset, supplement: &dyn Supplement) -> Vec<String> {
     let copies = (dataset.copies(), "copies of other trials, each held out with its original");
-    let repairs = survey
-        .into_iter()
-        .flat_map(SurveyData::corrections)
-        .chain(dataset.repairs.described())
-        .chain([copies]);
+    let repairs =
+        supplement.corrections().into_iter().chain(dataset.repairs.described()).chain([copies]);
     let lines = count_changes(&dataset.exclusions, "excluded", repairs);
-    lines
-        .into_iter()
-        .chain(survey.and_then(|data| data.agreement).map(describe_agreement))
-        .collect()
+    lines.into_iter().chain(supplement.remark()).collect()
 }
 
 /// A line for each cause of exclusions, and for each kind of repair that was made.

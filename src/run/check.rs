@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::job::Job;
-use super::{estimate, survey};
+use super::{estimate, kind};
 use crate::Result;
 use crate::spec::Plan;
 use crate::work::Work;
@@ -19,7 +19,7 @@ pub fn check(plan: &Plan, work: &Work) -> Result<String> {
     let mut recipes = Vec::new();
     let mut reminders = String::new();
     for dataset in plan.datasets() {
-        if let Some(description) = survey::describe_unrated(&dataset, &quiet)? {
+        if let Some(description) = kind::describe_unlabelled(&dataset, &quiet)? {
             descriptions.push(description);
             continue;
         }

@@ -3,45 +3,24 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use curvestack_core::internal::{Matrices, MatrixKeys, Needs, Shape};
-use curvestack_core::{Dataset, Frame, SemiMetric};
+use curvestack_core::internal::{Matrices, MatrixKeys, Shape};
+use curvestack_core::{Dataset, SemiMetric};
 use itertools::Itertools;
 use ndarray_npy::WriteNpyExt;
 
 use super::output::{Command, Output, folder_of};
-use super::{estimate, job, survey};
+use super::{estimate, kind};
 use crate::Result;
 use crate::report::{file_name, records};
 use crate::source::ReadFor;
 use crate::spec::{DatasetPlan, Plan};
 use crate::work::Work;
 
-/// Writes each dataset's measures, and a survey's features. Answers with the folders written to.
+/// Writes each dataset's measures. Answers with the folders written to.
 pub fn features(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<PathBuf>> {
     let output = Output::open(out, Command::Features, plan)?;
-    for dataset in plan.datasets() {
-        match dataset.source.survey() {
-            Some(settings) => survey::write_features(&dataset, settings, &output, work)?,
-            None => write_measures(&dataset, &output, work)?,
-        }
-    }
+    plan.datasets().try_for_each(|dataset| kind::write_features(&dataset, &output, work))?;
     output.commit(work).map(|()| folders(plan, out))
-}
-
-fn write_measures(plan: &DatasetPlan, output: &Output, work: &Work) -> Result<()> {
-    let folder = folder_of(plan.name);
-    let dataset = job::load(plan, ReadFor::Description, Needs::default(), work)?.dataset;
-    let mut measures = dataset.measures;
-    if plan.settings.preparation.personalise.is_some() {
-        let Frame { names, values } = dataset.observations.measures;
-        let names = names.iter().map(|name| format!("{name}_personalised")).collect();
-        measures = measures.beside(&Frame { names, values });
-    }
-    let ids = dataset.rows.iter().map(|row| [row.id.as_str()]);
-    output
-        .write(folder.join("measures.csv"), |file| records::frame(file, ["id"], ids, &measures))?;
-    output
-        .write(folder.join("exclusions.csv"), |file| records::exclusions(file, &dataset.exclusions))
 }
 
 /// A dataset and its semi-metrics that need no labels.
@@ -54,7 +33,7 @@ struct Compared {
 
 impl Compared {
     fn load(mut plan: DatasetPlan, work: &Work) -> Result<Self> {
-        let dataset = job::load(&plan, ReadFor::Description, plan.needs, work)?.dataset;
+        let (dataset, ..) = kind::load(&plan, ReadFor::Description, plan.needs, work)?;
         plan.read_matrices(&dataset)?;
         let mut metrics =
             plan.settings.models.resolve(&dataset).map_err(|error| plan.blame(error))?.metrics;

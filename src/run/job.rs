@@ -1,12 +1,14 @@
-//! One dataset of a plan, read and checked: without labels, or with its models and folds.
+//! One dataset of a plan, read and checked, with its models and folds.
 
 use curvestack_core::internal::Needs;
-use curvestack_core::{Dataset, Evaluation, Purpose, Study};
+use curvestack_core::{Evaluation, Purpose, Study};
 
 use super::changes::changes;
+use super::kind;
+use super::supplement::Supplement;
 use crate::Result;
 use crate::report::Findings;
-use crate::source::{FileDigest, Loaded, ReadFor, SurveyData};
+use crate::source::{FileDigest, ReadFor};
 use crate::spec::{DatasetPlan, Plan};
 use crate::work::Work;
 
@@ -15,25 +17,7 @@ pub struct Job<'a> {
     pub plan: DatasetPlan<'a>,
     pub study: Study,
     pub files: Vec<FileDigest>,
-    pub survey: Option<SurveyData>,
-}
-
-/// Reads and prepares a dataset, and tells what was mended or left out.
-pub fn load(plan: &DatasetPlan, read_for: ReadFor, needs: Needs, work: &Work) -> Result<Loaded> {
-    let load =
-        || plan.source.load(plan.folder(), read_for, &plan.settings.preparation, needs, work);
-    let loaded = work.context.timed("read", load).map_err(|error| plan.blame(error))?;
-    let Dataset { rows, exclusions, .. } = &loaded.dataset;
-    work.progress.note(&format!(
-        "{}: {} trials, {} excluded",
-        plan.title(),
-        rows.len(),
-        exclusions.len()
-    ));
-    for change in changes(&loaded.dataset, loaded.survey.as_ref()) {
-        work.progress.note(&format!("  {change}"));
-    }
-    Ok(loaded)
+    pub supplement: Box<dyn Supplement>,
 }
 
 impl<'a> Job<'a> {
@@ -46,21 +30,19 @@ impl<'a> Job<'a> {
             plan.settings.folds.column.as_deref().filter(|_| purpose == Purpose::Score);
         // The report shows velocities.
         let needs = Needs { derivative: plan.needs.derivative.max(1), ..plan.needs };
-        let Loaded { dataset, files, survey } =
-            load(&plan, ReadFor::Learning { fold_column }, needs, work)?;
+        let (dataset, files, supplement) =
+            kind::load(&plan, ReadFor::Learning { fold_column }, needs, work)?;
         plan.read_matrices(&dataset)?;
-        if survey.is_some() {
-            crate::survey::recipe::settle_folds(&mut plan.settings.folds, dataset.participants());
-        }
+        supplement.settle_folds(&mut plan.settings.folds, &dataset);
         let study = Study::of_dataset(dataset, &plan.settings, purpose)
             .map_err(|error| plan.blame(error))?;
-        let job = Self { plan, study, files, survey };
+        let job = Self { plan, study, files, supplement };
         job.warnings().iter().for_each(|warning| work.progress.note(&format!("  {warning}")));
         Ok(job)
     }
 
     pub fn changes(&self) -> Vec<String> {
-        changes(&self.study.dataset, self.survey.as_ref())
+        changes(&self.study.dataset, &*self.supplement)
     }
 
     pub fn evaluate(&self, work: &Work) -> Result<Findings> {

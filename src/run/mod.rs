@@ -5,9 +5,11 @@ mod check;
 mod estimate;
 mod export;
 mod job;
+mod kind;
 mod output;
 mod predict;
 pub(crate) mod slurm;
+mod supplement;
 mod survey;
 mod train;
 mod verify;
@@ -42,7 +44,8 @@ pub fn run(plan: &Plan, out: &Path, work: &Work) -> Result<Vec<Table>> {
     let mut chapters = Vec::new();
     for job in &jobs {
         let findings = job.evaluate(work)?;
-        let (table, figures) = survey::write_findings(job, &findings, &output)?.unzip();
+        let (table, figures) =
+            job.supplement.write_findings(&job.plan, &job.study, &findings, &output)?.unzip();
         main.extend([summary::table(&findings)].into_iter().chain(table));
         let subject = Subject { study: &job.study, findings: &findings, changes: job.changes() };
         let (written, chapter) = work.context.timed("write", || {

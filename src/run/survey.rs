@@ -2,17 +2,20 @@
 
 use std::path::Path;
 
+use curvestack_core::internal::{MOST_OUTER, Text};
 use curvestack_core::results::Outcome;
+use curvestack_core::settings::FoldSettings;
+use curvestack_core::{Dataset, Study};
 
 use super::changes::count_changes;
-use super::job::Job;
 use super::output::{Output, folder_of};
+use super::supplement::Supplement;
 use crate::Result;
 use crate::report::page::{self, FigureGroup};
 use crate::report::{self, Findings, SIMULATED, Table, records, survey as tables};
-use crate::source::SurveyData;
+use crate::source::{Content, Source, SurveyData};
 use crate::spec::DatasetPlan;
-use crate::survey::{Domain, ITEM_FEATURES, SurveySettings, Uncertainty};
+use crate::survey::{Domain, ITEM_FEATURES, OptionCounts, SurveySettings, Uncertainty};
 use crate::work::Work;
 
 /// Reads a survey without its ratings.
@@ -30,11 +33,15 @@ fn describe(plan: &DatasetPlan, data: &SurveyData) -> String {
     [vec![size], changes].concat().join("\n  ")
 }
 
-/// What `check` says, if the dataset is a survey that has no ratings yet.
-pub fn describe_unrated(plan: &DatasetPlan, work: &Work) -> Result<Option<String>> {
-    let is_unrated =
-        |settings: &&SurveySettings| settings.ratings.is_none() && !plan.source.is_simulated();
-    let Some(settings) = plan.source.survey().filter(is_unrated) else { return Ok(None) };
+/// What `check` says, if the survey has no ratings yet.
+pub fn describe_unrated(
+    plan: &DatasetPlan,
+    settings: &SurveySettings,
+    work: &Work,
+) -> Result<Option<String>> {
+    if settings.ratings.is_some() || plan.source.is_simulated() {
+        return Ok(None);
+    }
     let description = describe(plan, &load(plan, settings, work)?);
     Ok(Some(format!("{description}\n  `features` can run; `run` needs `ratings`\n")))
 }
@@ -69,21 +76,53 @@ fn write_feature_tables(data: &SurveyData, folder: &Path, output: &Output) -> Re
     output.write(folder.join("exclusions.csv"), |file| records::exclusions(file, &data.exclusions))
 }
 
-/// If the job is a survey: writes its own files, and answers with its table for the summary and its
-/// part of the page.
-pub fn write_findings(
-    job: &Job,
-    findings: &Findings,
-    output: &Output,
-) -> Result<Option<(Table, FigureGroup)>> {
-    let Some(data) = &job.survey else { return Ok(None) };
-    let model = Uncertainty::of(&data.survey, &job.study, &findings.outcome)?;
-    write_model_tables(&job.plan, data, &findings.outcome, &model, output)?;
-    let table = tables::most_uncertain(&findings.title, &data.survey, &model);
-    Ok(Some((
-        table,
-        page::survey::figure_group(&data.survey, &model, &job.study, &findings.outcome),
-    )))
+impl Supplement for SurveyData {
+    fn corrections(&self) -> Vec<(usize, &'static str)> {
+        self.survey.validation.corrections.described().to_vec()
+    }
+
+    fn remark(&self) -> Option<String> {
+        self.agreement.map(tables::describe_agreement)
+    }
+
+    fn shared_task(&self) -> &'static str {
+        " who answer the same items"
+    }
+
+    /// The paper's default: ten outer folds, or one for each of fewer participants.
+    fn settle_folds(&self, folds: &mut FoldSettings, dataset: &Dataset) {
+        folds.outer.get_or_insert(dataset.participants().clamp(2, MOST_OUTER));
+    }
+
+    fn settle_source(&self, source: &mut Source, uses_covariates: bool) {
+        let Content::Survey(settings) = &mut source.content else { return };
+        if !matches!(settings.options, Some(OptionCounts::All(_))) {
+            let mut counts = self.survey.option_counts.clone();
+            let most = counts.values().copied().max().unwrap_or(1);
+            counts.insert(OptionCounts::OTHERS.to_owned(), most);
+            settings.options = Some(OptionCounts::Each(counts));
+        }
+        // A participant's features are per item of the survey.
+        if uses_covariates {
+            settings.items = self.survey.items.iter().cloned().map(Text).collect();
+        }
+    }
+
+    fn write_findings(
+        &self,
+        plan: &DatasetPlan,
+        study: &Study,
+        findings: &Findings,
+        output: &Output,
+    ) -> Result<Option<(Table, FigureGroup)>> {
+        let model = Uncertainty::of(&self.survey, study, &findings.outcome)?;
+        write_model_tables(plan, self, &findings.outcome, &model, output)?;
+        let table = tables::most_uncertain(&findings.title, &self.survey, &model);
+        Ok(Some((
+            table,
+            page::survey::figure_group(&self.survey, &model, study, &findings.outcome),
+        )))
+    }
 }
 
 /// The uncertainty paper's tables, and the model's verdicts.

@@ -33,9 +33,7 @@ pub fn train(
     estimate::of_run(std::slice::from_ref(&job), work).require(work, None)?;
     let mut model = job.study.train(id, &work.context)?;
     let mut source = job.plan.source.clone();
-    if let Some(survey) = &job.survey {
-        survey.settle(&mut source, model.covariates().next().is_some());
-    }
+    job.supplement.settle_source(&mut source, model.covariates().next().is_some());
     source.store_in(&mut model)?;
     save(&model, file).map_err(|cause| unwritable(file, cause))?;
     let fullest = Scoring { within_participant: true, ..Scoring::default() };

@@ -37,8 +37,7 @@ impl Job<'_> {
         let what = match self.plan.source.kind() {
             _ if holds_out_stimuli => " and to new stimuli",
             Kind::Curves if self.plan.source.columns.stimulus.is_none() => "",
-            _ if self.survey.is_some() => " who answer the same items",
-            _ => " who see the same stimuli",
+            _ => self.supplement.shared_task(),
         };
         format!("The scores carry over to {whom}{what}.")
     }

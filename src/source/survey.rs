@@ -3,20 +3,18 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use curvestack_core::internal::{Text, median};
+use curvestack_core::internal::median;
 use curvestack_core::{Exclusion, Reason};
 use itertools::Itertools;
 
 use super::files::{self, FileDigest};
 use super::sampling;
-use super::settings::{Content, Origin, ReadFor, Source};
+use super::settings::{Origin, ReadFor, Source};
 use crate::data::events::ratings::{self, CERTAIN, UNCERTAIN};
 use crate::data::events::table::{self, EventColumns};
 use crate::data::events::{Damage, Log, limesurvey};
 use crate::data::{self, Column, Layout, Place, RawTrial, RawTrials};
-use crate::survey::{
-    Agreement, ITEM_COLUMNS, OptionCounts, Respondent, Survey, SurveySettings, Verdicts,
-};
+use crate::survey::{Agreement, ITEM_COLUMNS, Respondent, Survey, SurveySettings, Verdicts};
 use crate::work::Work;
 use crate::{Error, Result};
 
@@ -196,26 +194,6 @@ impl SurveyData {
             trials,
         };
         Ok((data, trials))
-    }
-
-    /// The count of each kind of fault that was mended in the logs.
-    pub fn corrections(&self) -> impl Iterator<Item = (usize, &'static str)> {
-        self.survey.validation.corrections.described().into_iter()
-    }
-
-    /// Leaves nothing about a model's new data to be inferred from who else is in it.
-    pub fn settle(&self, source: &mut Source, uses_covariates: bool) {
-        let Content::Survey(settings) = &mut source.content else { return };
-        if !matches!(settings.options, Some(OptionCounts::All(_))) {
-            let mut counts = self.survey.option_counts.clone();
-            let most = counts.values().copied().max().unwrap_or(1);
-            counts.insert(OptionCounts::OTHERS.to_owned(), most);
-            settings.options = Some(OptionCounts::Each(counts));
-        }
-        // A participant's features are per item of the survey.
-        if uses_covariates {
-            settings.items = self.survey.items.iter().cloned().map(Text).collect();
-        }
     }
 }
 

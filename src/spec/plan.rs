@@ -119,7 +119,7 @@ impl<'a> DatasetPlan<'a> {
         let spec = &plan.spec;
         let keys = &spec.datasets[index];
         let source = keys.source();
-        let given = spec.models();
+        let given = survey::without_covariates(spec.models());
         let has_covariates = !keys.covariates.is_empty();
         let mut settings = Settings {
             preparation: keys.preparation(),

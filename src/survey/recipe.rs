@@ -1,9 +1,7 @@
-//! How a survey's models, target and folds differ from those of other pointer data.
+//! How a survey's models and target differ from those of other pointer data.
 
-use curvestack_core::internal::{MOST_OUTER, each, require};
-use curvestack_core::settings::{
-    FoldSettings, MeasureUse, Models, SuperLearnerKind, SuperLearnerSettings,
-};
+use curvestack_core::internal::{each, require};
+use curvestack_core::settings::{MeasureUse, Models, SuperLearnerKind, SuperLearnerSettings};
 use curvestack_core::{Kind, Settings};
 
 use super::model_features;
@@ -22,6 +20,7 @@ fn uncertainty_model() -> SuperLearnerSettings {
         name: Some(UNCERTAINTY.to_owned()),
         measures: vec![MeasureUse::Only],
         max_correlation: Some(0.9),
+        ignores_covariates: true,
         ..SuperLearnerSettings::new(SuperLearnerKind::Logistic)
     }
 }
@@ -59,6 +58,14 @@ pub fn check_name(models: &Models) -> Result<()> {
     each("super_learner", &models.super_learners, check).map(drop)
 }
 
+/// Keeps covariates from the uncertainty model, which scores every item from its item features alone.
+pub fn without_covariates(mut models: Models) -> Models {
+    for learner in &mut models.super_learners {
+        learner.ignores_covariates = is_uncertainty_model(learner);
+    }
+    models
+}
+
 /// Makes the item features the usual measures, and uncertainty the positive class.
 pub fn adapted(mut settings: Settings) -> Settings {
     for learner in &mut settings.models.super_learners {
@@ -66,14 +73,7 @@ pub fn adapted(mut settings: Settings) -> Settings {
         {
             learner.measure_set.get_or_insert_with(model_features);
         }
-        // The uncertainty model scores every item of the survey from its item features alone.
-        learner.ignores_covariates = is_uncertainty_model(learner);
     }
     settings.target.positive.get_or_insert_with(|| UNCERTAIN.to_owned());
     settings
-}
-
-/// The paper's default: ten outer folds, or one for each of fewer participants.
-pub fn settle_folds(folds: &mut FoldSettings, participants: usize) {
-    folds.outer.get_or_insert(participants.clamp(2, MOST_OUTER));
 }

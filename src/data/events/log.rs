@@ -140,6 +140,7 @@ pub struct Log {
     /// The options that the events name.
     pub options: Names,
     /// The layout of the pages, where it was recorded.
+    #[cfg_attr(not(feature = "collect"), expect(dead_code, reason = "replays show them"))]
     pub rectangles: Vec<Rectangle>,
     /// The rows that were recorded, before cleaning.
     pub recorded: usize,

@@ -80,11 +80,13 @@ impl Rows {
     }
 
     /// Adds a part of the pages' layout.
+    #[cfg(feature = "collect")]
     pub fn place(&mut self, rectangle: Rectangle) {
         self.log.rectangles.push(rectangle);
     }
 
     /// Counts events that were numbered, but never arrived.
+    #[cfg(feature = "collect")]
     pub fn lose(&mut self, count: usize) {
         self.log.corrections.lost_samples += count;
     }
