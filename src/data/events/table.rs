@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{Action, Event, Log, Names, Recorder, Rectangle};
+#[cfg(feature = "collect")]
+use super::Rectangle;
+use super::{Action, Event, Log, Names, Recorder};
 use crate::data::table::{Table, loosely};
 use crate::data::{Column, Request, is_missing, limits};
 use crate::files::unreadable;
