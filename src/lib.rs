@@ -39,6 +39,7 @@ mod survey;
 pub mod work;
 
 pub use arrays::{Ensemble, Recipe};
+pub use curvestack_core;
 pub use curvestack_core::{Error, ErrorKind, Result};
 
 /// Semi-metrics, for [`Plan::with_metric`](spec::Plan::with_metric).

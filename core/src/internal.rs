@@ -25,6 +25,7 @@ pub use crate::numeric::stats::{
     extremes, first_best, mean, median, quantile, ratio, sign_changes, steps,
 };
 pub use crate::settings::checks::{each, unique};
+pub use crate::study::{Footprint, MEMORY_REMEDY};
 pub use crate::trial::{
     ColumnNames, Place, Rectangle, Schema, default_channel_names, location, natural_order,
 };
@@ -38,4 +39,3 @@ pub mod lenient {
 pub mod memory {
     pub use crate::memory::{require, require_more};
 }
-pub use crate::study::{Footprint, MEMORY_REMEDY};

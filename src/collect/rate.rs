@@ -11,7 +11,7 @@ use axum::extract::{self, State};
 use axum::http::StatusCode;
 use axum::response::Html;
 use axum::routing::{get, post};
-use curvestack_core::internal::digest;
+use curvestack_core::internal::{digest, require};
 use itertools::Itertools;
 use serde_json::json;
 
@@ -45,7 +45,7 @@ pub fn rate(plan: &Plan, dataset: Option<&str>, rater: &str, port: u16, work: &W
     let file =
         settings.ratings.as_ref().filter(|name| name.ends_with(".csv") && !name.contains('*'));
     let file = plan.folder().join(file.ok_or_else(no_table)?);
-    curvestack_core::internal::require(!rater.trim().is_empty(), "rater", "--rater needs a name")?;
+    require(!rater.trim().is_empty(), "rater", "--rater needs a name")?;
     let (replays, ..) = each_log(&dataset.source, settings, plan.folder(), work, Replay::all)
         .map_err(|error| dataset.blame(error))?;
     let is_listed = |replay: &Replay| {

@@ -71,18 +71,11 @@ impl Keeper {
 
     /// Moves samples to the end of a trial's.
     pub(super) fn append(&mut self, trial: &mut RawTrial, samples: &mut Curve) -> Result<()> {
-        let channels = samples.channels.len();
-        if let Some(spool) = &mut self.spool {
-            spool.append(&mut trial.spooled, samples).map_err(spool_error)?;
-        } else {
-            self.budget.spend(samples.samples() * (1 + channels))?;
-            if trial.curve.samples() == 0 {
-                trial.curve = std::mem::replace(samples, Curve::empty(channels));
-                trial.curve.shrink_to_fit();
-            }
-            trial.curve.times.extend(&samples.times);
-            for (all, new) in trial.curve.channels.iter_mut().zip(&samples.channels) {
-                all.extend(new);
+        match &mut self.spool {
+            Some(spool) => spool.append(&mut trial.spooled, samples).map_err(spool_error)?,
+            None => {
+                self.budget.spend(samples.samples() * (1 + samples.channels.len()))?;
+                extend(&mut trial.curve, samples);
             }
         }
         samples.times.clear();
@@ -98,6 +91,16 @@ impl Keeper {
         let curve = spool.read(trial.spooled).map_err(spool_error)?;
         Ok(RawTrial { curve, spooled: Spooled::default(), ..trial.clone() })
     }
+}
+
+/// The first samples of a curve take no more room than they need, since most are all there will be.
+fn extend(curve: &mut Curve, samples: &Curve) {
+    if curve.samples() == 0 {
+        *curve = samples.clone();
+        return;
+    }
+    curve.times.extend(&samples.times);
+    curve.channels.iter_mut().zip(&samples.channels).for_each(|(all, new)| all.extend(new));
 }
 
 fn spool_error(cause: io::Error) -> Error {

@@ -13,6 +13,7 @@ mod table;
 
 use curvestack_core::internal::Experiment;
 use curvestack_core::results::{Comparisons, Outcome, PermutationTest, Scores};
+use curvestack_core::settings::Protocol;
 
 pub use export::markdown;
 pub(crate) use export::{CsvWriter, csv, file_name, latex};
@@ -63,9 +64,8 @@ fn caveats<'a>(all: impl IntoIterator<Item = &'a Findings> + Clone) -> Vec<Strin
     let optimistic = "Optimistic: the paper's protocol chooses weak learners on the test folds. \
                       Base claims on the nested scores.";
     let is_simulated = all.clone().into_iter().any(|findings| findings.simulated);
-    let is_optimistic = all
-        .into_iter()
-        .any(|findings| findings.outcome.protocol == curvestack_core::settings::Protocol::Paper);
+    let is_optimistic =
+        all.into_iter().any(|findings| findings.outcome.protocol == Protocol::Paper);
     let notes = [is_simulated.then_some(SIMULATED), is_optimistic.then_some(optimistic)];
     notes.into_iter().flatten().map(str::to_owned).collect()
 }

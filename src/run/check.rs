@@ -1,7 +1,7 @@
 //! `check`: what a run would do, without doing it.
 
 use curvestack_core::Purpose;
-use curvestack_core::internal::{DEFAULT_STEPS, excerpt, readable};
+use curvestack_core::internal::{DEFAULT_STEPS, excerpt, list, readable};
 use itertools::Itertools;
 use serde_json::json;
 
@@ -82,14 +82,7 @@ fn describe(job: &Job, work: &Work) -> String {
         ("trials", format!("{}, and {} excluded", dataset.rows.len(), dataset.exclusions.len())),
         ("classes", classes.collect_vec().join(", ")),
         ("participants", participants),
-        (
-            "curves",
-            format!(
-                "{} steps of {}",
-                data.steps(),
-                curvestack_core::internal::list(&data.channels)
-            ),
-        ),
+        ("curves", format!("{} steps of {}", data.steps(), list(&data.channels))),
         ("folds", job.describe_folds()),
         ("scope", job.scope()),
         ("matrices", format!("{metrics} of {pairs} pairs, {cached_matrices} cached")),

@@ -93,9 +93,10 @@ pub struct ModelResult {
     pub id: String,
     /// What it is for.
     pub role: Role,
-    /// For each of the design's problems, the probabilities of its test rows.
+    /// For each outer fold, the probabilities of its [held-out rows](crate::Study::held_out_rows).
     pub probabilities: Vec<Probabilities>,
     /// For each problem, those of its training rows in the inner folds. A weak learner keeps none.
+    #[doc(hidden)]
     pub inner: Vec<Probabilities>,
     /// The means over folds and seeds.
     pub scores: Scores,
@@ -109,6 +110,7 @@ pub struct Outcome {
     /// The majority class, the weak learners, the ensembles, any `selected-alone`, and last `selected`.
     pub models: Vec<ModelResult>,
     /// How members were chosen: for each problem under `nested`, once for all under `paper`.
+    #[doc(hidden)]
     pub choices: Vec<Choice>,
     /// In each fold, the weak learner with the best inner score.
     pub best_weak: Option<ModelResult>,
@@ -120,6 +122,7 @@ pub struct Outcome {
 #[derive(Debug, Clone, Default)]
 pub struct Insight {
     /// For each weak learner and problem, how it was tuned.
+    #[doc(hidden)]
     pub tuning: Vec<Vec<TuningCurve>>,
     /// The weights of each linear ensemble in each problem, both by position.
     pub weights: Vec<(usize, usize, Vec<f64>)>,

@@ -91,7 +91,7 @@ impl Matrix {
     }
 
     /// Which pairs it holds.
-    pub fn shape(&self) -> Shape {
+    pub(crate) fn shape(&self) -> Shape {
         self.shape
     }
 

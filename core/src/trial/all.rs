@@ -136,16 +136,14 @@ impl Trials {
 
     /// Refuses trials that do not fit their schema, or are past a limit.
     pub(crate) fn check(&self) -> Result<()> {
-        let Schema { channels, covariates, .. } = &self.schema;
+        let channels = &self.schema.channels;
         limits::TRIALS.check(self.trials.len())?;
         limits::CHANNELS.check(channels.len())?;
         if channels.is_empty() && !self.trials.is_empty() {
             return Err(Error::input("a curve needs a channel"));
         }
-        if let Some(name) =
-            channels.iter().duplicates().chain(covariates.iter().duplicates()).next()
-        {
-            return Err(Error::input(format!("the name `{}` is given twice", excerpt(name))));
+        if let Some(name) = channels.iter().duplicates().next() {
+            return Err(Error::input(format!("the channel `{}` is named twice", excerpt(name))));
         }
         if let Some(trial) = self.trials.iter().duplicates_by(|trial| &trial.id).next() {
             return Err(Error::input("an earlier trial has the same id").at(trial.location()));

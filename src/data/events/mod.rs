@@ -5,6 +5,7 @@ mod log;
 pub mod ratings;
 pub mod table;
 
+use curvestack_core::Reason;
 pub use log::{Action, Corrections, Event, Log, Names, Recorder, Rectangle};
 
 /// A file, or a line of one, that could not be read.
@@ -13,5 +14,5 @@ pub struct Damage {
     /// The file's name.
     pub file: String,
     /// What is wrong.
-    pub reason: curvestack_core::Reason,
+    pub reason: Reason,
 }

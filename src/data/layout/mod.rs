@@ -15,7 +15,7 @@ mod wide;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use curvestack_core::internal::{default_channel_names, list};
+use curvestack_core::internal::{default_channel_names, list, memory};
 use encoding_rs::Encoding;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -193,10 +193,7 @@ pub fn read(files: &[PathBuf], request: &Request, keeper: &mut Keeper) -> Result
     if request.id.is_empty() {
         (1..).zip(&mut all.trials).for_each(|(number, trial)| trial.id = format!("{number}"));
     }
-    curvestack_core::internal::memory::require_more(
-        all.trials.len() as f64 * 64.0,
-        "keep fewer trials",
-    )?;
+    memory::require_more(all.trials.len() as f64 * 64.0, "keep fewer trials")?;
     let mut places = HashMap::with_capacity(all.trials.len());
     for trial in &all.trials {
         if let Some(first) = places.insert(&trial.id, &trial.place) {

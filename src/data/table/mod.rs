@@ -11,7 +11,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use csv::StringRecord;
-use curvestack_core::internal::excerpt;
+use curvestack_core::internal::{excerpt, list};
 
 use super::limits;
 use super::number::{Decimal, Numbers};
@@ -263,7 +263,7 @@ fn choose<T>(path: &Path, mut tables: Vec<(String, usize, T)>, name: Option<&str
         _ => Err(Error::input(format!(
             "{} holds several tables that may be meant: {}",
             path.display(),
-            curvestack_core::internal::list(tables.iter().map(|t| &t.0))
+            list(tables.iter().map(|t| &t.0))
         ))
         .help("name one, as in `table = \"Sheet1\"`")
         .key("table")),

@@ -1,7 +1,7 @@
 //! Figures of how the models were tuned and chosen, and of what they use.
 
 use curvestack_core::Score;
-use curvestack_core::internal::{MAJORITY, Objective, Setting, extremes, mean};
+use curvestack_core::internal::{MAJORITY, Objective, Setting, extremes, list, mean};
 use curvestack_core::results::Input;
 use curvestack_core::settings::Select;
 use itertools::Itertools;
@@ -118,7 +118,7 @@ impl Subject<'_> {
             0 => "No learner has its best value on the edge of its grid in most folds.".to_owned(),
             count => format!(
                 "⚠ In most folds the best value lies on the edge of the grid, so a wider one may help ({count} in all): {}.",
-                curvestack_core::internal::list(at_edge.iter().take(8)).replace('`', "")
+                list(at_edge.iter().take(8)).replace('`', "")
             ),
         };
         let caption = format!(

@@ -59,7 +59,7 @@ pub struct Comparisons {
 
 impl Comparisons {
     /// None, where fewer than two participants or trials are held out.
-    pub fn of(validation: CrossValidation, target: &Target, outcome: &Outcome) -> Self {
+    pub(crate) fn of(validation: CrossValidation, target: &Target, outcome: &Outcome) -> Self {
         let Some(sampling) = Sampling::new(validation.design, target, outcome) else {
             return Self::default();
         };
