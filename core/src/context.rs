@@ -75,9 +75,9 @@ impl<'a> Context<'a> {
         result
     }
 
-    /// The same surroundings, for a job that needs its matrices more than once.
-    pub(crate) fn keeping_matrices(&self) -> Self {
-        Self { cache: self.cache.keeping_matrices(), ..self.clone() }
+    /// The same surroundings, for a job that comes to some kinds of entry more than once.
+    pub(crate) fn keeping(&self, categories: Vec<Category>) -> Self {
+        Self { cache: self.cache.keeping(categories), ..self.clone() }
     }
 
     /// Silent surroundings with their own ledger, which cache nothing but matrices.

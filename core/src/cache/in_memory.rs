@@ -1,6 +1,7 @@
 //! Entries in memory, for a job that needs them twice and has no other store.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard};
 
 use super::{Key, Store};
@@ -9,12 +10,20 @@ use crate::{Result, memory};
 /// The entries take at most one part in so many of the memory. Later ones are not kept.
 const MEMORY_PARTS: u64 = 4;
 
-#[derive(Default)]
-pub struct InMemory(Mutex<HashMap<Key, Vec<u8>>>);
+pub struct InMemory {
+    entries: Mutex<HashMap<Key, Vec<u8>>>,
+    /// The bytes that may still be written.
+    room: AtomicU64,
+}
 
 impl InMemory {
+    pub fn new() -> Self {
+        let room = memory::limit().unwrap_or(u64::MAX) / MEMORY_PARTS;
+        Self { entries: Mutex::default(), room: room.into() }
+    }
+
     fn entries(&self) -> MutexGuard<'_, HashMap<Key, Vec<u8>>> {
-        self.0.lock().expect("nothing panics under the lock")
+        self.entries.lock().expect("nothing panics under the lock")
     }
 }
 
@@ -28,10 +37,9 @@ impl Store for InMemory {
     }
 
     fn write(&self, key: Key, bytes: &[u8]) -> Result<()> {
-        let mut entries = self.entries();
-        let total = entries.values().map(Vec::len).sum::<usize>() + bytes.len();
-        if memory::limit().is_none_or(|limit| total as u64 <= limit / MEMORY_PARTS) {
-            entries.insert(key, bytes.to_vec());
+        let take = |room: u64| room.checked_sub(bytes.len() as u64);
+        if self.room.fetch_update(Relaxed, Relaxed, take).is_ok() {
+            self.entries().insert(key, bytes.to_vec());
         }
         Ok(())
     }

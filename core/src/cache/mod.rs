@@ -30,30 +30,32 @@ pub trait Store: Send + Sync {
 #[derive(Clone, Default)]
 pub struct Cache {
     store: Option<Arc<dyn Store>>,
-    /// The one category that is used, if not all are.
-    only: Option<Category>,
+    /// The kinds of entry that are kept.
+    categories: Vec<Category>,
 }
 
 impl Cache {
     pub fn new(store: impl Store + 'static) -> Self {
-        Self { store: Some(Arc::new(store)), only: None }
+        Self { store: Some(Arc::new(store)), categories: Category::ALL.to_vec() }
     }
 
     /// The same cache, for one kind of entry alone.
     pub fn only(&self, category: Category) -> Self {
-        Self { only: Some(category), ..self.clone() }
+        let mut cache = self.clone();
+        cache.categories.retain(|&own| own == category);
+        cache
     }
 
-    /// The same cache or, without a store, one that holds matrices in memory until it is dropped.
-    pub fn keeping_matrices(&self) -> Self {
+    /// The same cache or, without a store, one that holds some kinds of entry in memory until it is dropped.
+    pub fn keeping(&self, categories: Vec<Category>) -> Self {
         match self.store {
             Some(_) => self.clone(),
-            None => Self::new(InMemory::default()).only(Category::Matrices),
+            None => Self { categories, ..Self::new(InMemory::new()) },
         }
     }
 
     fn store_for(&self, key: Key) -> Option<&dyn Store> {
-        self.store.as_deref().filter(|_| self.only.is_none_or(|only| only == key.category()))
+        self.store.as_deref().filter(|_| self.categories.contains(&key.category()))
     }
 
     /// Whether there is an entry, sound or not.

@@ -15,7 +15,6 @@ impl CrossValidation<'_> {
     /// `id` names the ensemble. The design has one problem, which is all training rows.
     pub(crate) fn fit(self, id: &str, context: &Context) -> Result<Classifier> {
         let named = self.position_of(id)?;
-        let context = &context.keeping_matrices();
         let candidates = weak::tune(self, &[Protocol::Nested], context)?.remove(0);
         let mut metrics = Vec::new();
         let mut fit = |experiment| {

@@ -3,6 +3,7 @@
 mod footprint;
 
 use crate::Result;
+use crate::cache::Category;
 use crate::context::Context;
 use crate::dataset::{Dataset, Target};
 use crate::evaluate::{
@@ -97,7 +98,7 @@ impl Study {
         }
         self.require_memory()?;
         let is_permuted = self.permutations > 0;
-        let context = &if is_permuted { context.keeping_matrices() } else { context.clone() };
+        let context = &self.keeping_what_recurs(context, is_permuted);
         let validation = self.cross_validation();
         let mut outcomes =
             validation.evaluate(&self.target, self.protocol.with_check(), true, context)?;
@@ -119,6 +120,7 @@ impl Study {
     /// the one to keep, such as `selected`.
     pub fn train(&self, ensemble: &str, context: &Context) -> Result<Model> {
         self.require_memory()?;
+        let context = &self.keeping_what_recurs(context, true);
         let design = self.design.without_outer_folds();
         let validation = CrossValidation { design: &design, ..self.cross_validation() };
         Ok(Model::new(validation.fit(ensemble, context)?, &self.dataset, &self.target))
@@ -146,6 +148,13 @@ impl Study {
             permutations: self.permutations,
             matrices: self.cross_validation().matrices(),
         }
+    }
+
+    /// The ensembles with and without the optional members try some of the same sets of members.
+    fn keeping_what_recurs<'a>(&self, context: &Context<'a>, reuses_matrices: bool) -> Context<'a> {
+        let matrices = reuses_matrices.then_some(Category::Matrices);
+        let ensembles = self.experiment.has_alone.then_some(Category::Ensembles);
+        context.keeping(matrices.into_iter().chain(ensembles).collect())
     }
 
     fn shuffles(&self) -> Permutations<'_> {
