@@ -158,12 +158,17 @@ fn keys_depend_on_all_source_and_on_the_dependencies_versions() {
 #[test]
 fn without_a_cache_no_more_is_computed_than_with_an_empty_one() {
     use curvestack::{run, spec::Plan, work::Work};
-    let sandbox =
-        Sandbox::new(&format!("permutations = 2\n{DATASET}{SMALL}{ALL_MODELS}"), trials());
-    let work = || ["matrices_computed", "trees_fitted"].map(|count| sandbox.ledger(count));
-    sandbox.ok("run");
-    let with_cache = work();
-    let plan = Plan::load(&sandbox.path("spec.toml")).unwrap();
-    run::run(&plan, &sandbox.path("out"), &Work::default()).unwrap();
-    assert_eq!(work(), with_cache);
+    let with_optional = "[[super_learner]]\nkind = 'forest'\nmeasures = 'only'\ntrees = 5";
+    for spec in [
+        format!("permutations = 2\n{DATASET}{SMALL}{ALL_MODELS}"),
+        format!("{DATASET}{with_optional}"),
+    ] {
+        let sandbox = Sandbox::new(&spec, trials());
+        let work = || ["matrices_computed", "trees_fitted"].map(|count| sandbox.ledger(count));
+        sandbox.ok("run");
+        let with_cache = work();
+        let plan = Plan::load(&sandbox.path("spec.toml")).unwrap();
+        run::run(&plan, &sandbox.path("out"), &Work::default()).unwrap();
+        assert_eq!(work(), with_cache);
+    }
 }
