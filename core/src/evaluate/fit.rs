@@ -15,6 +15,7 @@ impl CrossValidation<'_> {
     /// `id` names the ensemble. The design has one problem, which is all training rows.
     pub(crate) fn fit(self, id: &str, context: &Context) -> Result<Classifier> {
         let named = self.position_of(id)?;
+        self.require_room_for_indexes()?;
         let candidates = weak::tune(self, &[Protocol::Nested], context)?.remove(0);
         let mut metrics = Vec::new();
         let mut fit = |experiment| {
@@ -39,16 +40,24 @@ impl CrossValidation<'_> {
         })
     }
 
+    /// Any semi-metric may be chosen, and that is known only when most of the work is done.
+    fn require_room_for_indexes(self) -> Result<()> {
+        let data = self.observations;
+        let sizes = self
+            .experiment
+            .metrics
+            .iter()
+            .map(|metric| metric.encoded_size(data) * data.training_rows);
+        // All are kept in single precision, and those in the making are there in two more forms.
+        let in_the_making = sizes.clone().max().unwrap_or(0) * rayon::current_num_threads() * 12;
+        let remedy = "a model holds each trial once for each semi-metric: train on fewer of either";
+        memory::require_more((sizes.sum::<usize>() * 4 + in_the_making) as f64, remedy)
+    }
+
     /// The training rows as each semi-metric sees them.
     fn indexes(self, metrics: &[SemiMetric]) -> Result<Vec<Index>> {
         let highest = metrics.iter().filter_map(|metric| metric.derivative).max();
         let training = self.observations.training_part(highest);
-        let sizes =
-            metrics.iter().map(|metric| metric.encoded_size(self.observations) * training.rows());
-        // All are kept in single precision, and those in the making are there in two more forms.
-        let in_the_making = sizes.clone().max().unwrap_or(0) * rayon::current_num_threads() * 12;
-        let remedy = "a model holds each trial once for each semi-metric: train on fewer of either";
-        memory::require_more((sizes.sum::<usize>() * 4 + in_the_making) as f64, remedy)?;
         let index = |metric: &SemiMetric| {
             Index::of_training(
                 metric.built_in()?,
