@@ -1,27 +1,26 @@
 //! Super-learners, which combine the weak learners' probabilities.
 
+mod fitted;
 pub(crate) mod inputs;
 mod linear;
 mod logistic;
 pub(crate) mod recalibrate;
+mod training;
 
 use itertools::{Itertools, iproduct};
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::Array2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::trees::{
-    Boosted, BoostingSettings, FeatureColumns, Forest, ForestSettings, TreeEnsemble,
-};
-use super::{Objective, Probabilities, Problem, Split, class_shares};
+use super::trees::{BoostingSettings, ForestSettings};
+use super::{Objective, Probabilities, Problem, Split};
 use crate::Result;
-use crate::cancel::checkpoint;
-use crate::numeric::random::{Stream, stream};
+use crate::numeric::random::stream;
 use crate::numeric::stats::{first_best, mean};
-use inputs::Medians;
+pub use fitted::{Combiner, Stack};
 pub use inputs::{Inputs, ScalarInputs};
 pub use logistic::Logistic;
-use recalibrate::Recalibration;
+pub(super) use training::TrainingRows;
 
 /// A super-learner and the grid that it is tuned over. Each list rises.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -202,177 +201,4 @@ impl TunedStack {
         )?;
         Ok((stack, training.trees_grown(self.setting, self.trees)))
     }
-}
-
-/// A fitted super-learner.
-#[derive(Debug, Clone)]
-pub struct Stack {
-    /// The classes that the training rows had. The others get the probability 0.
-    pub present: Vec<usize>,
-    pub medians: Medians,
-    pub combiner: Combiner,
-}
-
-#[derive(Debug, Clone)]
-pub enum Combiner {
-    Shares(Vec<f64>),
-    Weights(Vec<f64>),
-    Recalibrated(Vec<f64>, Recalibration),
-    Logistic(Logistic),
-    Forest(Forest),
-    Boosted(Boosted),
-}
-
-impl Stack {
-    /// The probabilities for each row of the inputs.
-    pub fn predict(&self, inputs: &Inputs) -> Probabilities {
-        checkpoint();
-        let features = || inputs.design(&self.medians);
-        let among_present = match &self.combiner {
-            Combiner::Weights(weights) => return linear::combine(inputs, weights),
-            Combiner::Recalibrated(weights, recalibration) => {
-                return recalibration.apply(linear::combine(inputs, weights));
-            }
-            Combiner::Shares(shares) => {
-                return Array2::from_shape_fn((inputs.rows(), shares.len()), |(_, class)| {
-                    shares[class]
-                });
-            }
-            Combiner::Logistic(model) => model.predict(features().view()),
-            Combiner::Forest(model) => model.predict(&FeatureColumns::new(features().view())),
-            Combiner::Boosted(model) => model.predict(&FeatureColumns::new(features().view())),
-        };
-        widen(among_present.view(), &self.present, inputs.classes)
-    }
-
-    /// The regression, if this is one.
-    pub fn logistic(&self) -> Option<&Logistic> {
-        if let Combiner::Logistic(model) = &self.combiner { Some(model) } else { None }
-    }
-
-    /// The members' weights, if this is a linear ensemble.
-    pub fn weights(&self) -> Option<&[f64]> {
-        match &self.combiner {
-            Combiner::Weights(weights) | Combiner::Recalibrated(weights, _) => Some(weights),
-            _ => None,
-        }
-    }
-}
-
-/// Training rows, readied once for all settings.
-pub(super) struct TrainingRows {
-    inputs: Inputs,
-    labels: Vec<usize>,
-    present: Vec<usize>,
-    /// The labels as positions in `present`.
-    ranks: Vec<usize>,
-    medians: Medians,
-}
-
-impl TrainingRows {
-    pub fn new(inputs: &Inputs, labels: &[usize]) -> Self {
-        let present = labels.iter().copied().sorted_unstable().dedup().collect_vec();
-        let ranks =
-            labels.iter().map(|label| present.partition_point(|class| class < label)).collect();
-        Self {
-            inputs: inputs.clone(),
-            labels: labels.to_vec(),
-            present,
-            ranks,
-            medians: Medians::of(inputs),
-        }
-    }
-
-    fn columns(&self, inputs: &Inputs) -> FeatureColumns {
-        FeatureColumns::new(inputs.design(&self.medians).view())
-    }
-
-    pub fn fit(&self, setting: StackSetting, trees: usize, rng: Stream) -> Result<Stack> {
-        let inputs = &self.inputs;
-        let ranks = &self.ranks;
-        let classes = self.present.len();
-        let combiner = match setting {
-            StackSetting::Plain if inputs.members.len() == 1 => Combiner::Weights(vec![1.0]),
-            StackSetting::Linear { shrinkage, calibrate: false } => {
-                Combiner::Weights(linear::fit(inputs, &self.labels, shrinkage)?)
-            }
-            StackSetting::Linear { shrinkage, calibrate: true } => {
-                let weights = linear::fit(inputs, &self.labels, shrinkage)?;
-                let recalibration =
-                    Recalibration::fit(&linear::combine(inputs, &weights), &self.labels);
-                Combiner::Recalibrated(weights, recalibration)
-            }
-            StackSetting::Logistic { max_correlation } if classes > 1 => {
-                Combiner::Logistic(Logistic::fit(
-                    inputs.design(&self.medians).view(),
-                    ranks,
-                    classes,
-                    max_correlation,
-                )?)
-            }
-            StackSetting::Forest(forest) if classes > 1 => Combiner::Forest(Forest::fit(
-                forest,
-                &self.columns(inputs),
-                ranks,
-                classes,
-                trees,
-                rng,
-            )),
-            StackSetting::Boosting(boosting) if classes > 1 => Combiner::Boosted(Boosted::fit(
-                boosting,
-                &self.columns(inputs),
-                ranks,
-                classes,
-                trees,
-                rng,
-            )),
-            _ => Combiner::Shares(
-                class_shares(&self.labels, inputs.classes, 1).into_iter().collect(),
-            ),
-        };
-        Ok(Stack { present: self.present.clone(), medians: self.medians.clone(), combiner })
-    }
-
-    /// What fits with each of these numbers of trees would predict. Fewer trees are the first of
-    /// more, so they are grown once, and none is kept.
-    pub fn predict_staged(
-        &self,
-        setting: StackSetting,
-        stages: &[usize],
-        rng: Stream,
-        held: &Inputs,
-    ) -> Result<Vec<Probabilities>> {
-        let ranks = &self.ranks;
-        let classes = self.present.len();
-        let columns = || (self.columns(&self.inputs), self.columns(held));
-        let staged = match setting {
-            StackSetting::Forest(forest) if classes > 1 => {
-                Forest::predict_staged(forest, columns(), ranks, classes, stages, rng)
-            }
-            StackSetting::Boosting(boosting) if classes > 1 => {
-                Boosted::predict_staged(boosting, columns(), ranks, classes, stages, rng)
-            }
-            _ => return Ok(vec![self.fit(setting, 0, rng)?.predict(held); stages.len()]),
-        };
-        Ok(staged.iter().map(|p| widen(p.view(), &self.present, held.classes)).collect())
-    }
-
-    fn trees_grown(&self, setting: StackSetting, rounds: usize) -> u64 {
-        let per_round = match setting {
-            _ if self.present.len() < 2 => 0,
-            StackSetting::Forest(_) => 1,
-            StackSetting::Boosting(_) => Boosted::trees_per_round(self.present.len()),
-            _ => 0,
-        };
-        (rounds * per_round) as u64
-    }
-}
-
-/// Puts a column of zeros where a class is not present.
-fn widen(among_present: ArrayView2<f64>, present: &[usize], classes: usize) -> Probabilities {
-    let mut all = Array2::zeros((among_present.nrows(), classes));
-    for (&class, column) in present.iter().zip(among_present.axis_iter(Axis(1))) {
-        all.column_mut(class).assign(&column);
-    }
-    all
 }
