@@ -158,7 +158,7 @@ impl<'a> Ensembles<'a> {
         self.fit(attempt, tuned)
     }
 
-    /// Looks inside the finished models. Only this reads the test rows' `labels`.
+    /// Looks inside the finished models. Only this reads the test rows' labels.
     pub fn insight(&self, chosen: &Chosen, target: &Target) -> Result<Insight> {
         let experiment = self.validation.experiment;
         let problems = &self.validation.design.problems;

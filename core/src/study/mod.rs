@@ -2,7 +2,6 @@
 
 mod footprint;
 
-use crate::Result;
 use crate::cache::Category;
 use crate::context::Context;
 use crate::dataset::{Dataset, Target};
@@ -14,6 +13,7 @@ use crate::metric::Shape;
 use crate::model::Model;
 use crate::settings::Settings;
 use crate::trial::Trials;
+use crate::{Error, Result};
 pub use footprint::{Footprint, MEMORY_REMEDY};
 
 /// What a study's folds are for.
@@ -92,9 +92,7 @@ impl Study {
     /// Scores every model in nested cross-validation.
     pub fn evaluate(&self, context: &Context) -> Result<Evaluation> {
         if self.design.problems.iter().any(|problem| problem.test.is_empty()) {
-            return Err(
-                crate::Error::input("a study for training has no folds to score on").in_settings()
-            );
+            return Err(Error::input("a study for training has no folds to score on").in_settings());
         }
         self.require_memory()?;
         let is_permuted = self.permutations > 0;

@@ -4,7 +4,7 @@ use fearless_simd::{Simd, prelude::*};
 use itertools::{Itertools, izip};
 
 use super::Scratch;
-use super::elastic::Neighbours;
+use super::elastic::Adjacent;
 use super::gaps::{Gaps, PLAIN, SQUARED};
 use super::window::Window;
 use crate::metric::block::Block;
@@ -12,9 +12,9 @@ use crate::numeric::simd::{Floats, Lanes};
 
 /// Before the first cell of a row. The first cell of all is entered along the diagonal.
 #[inline(always)]
-fn entering<S: Simd>(simd: S, row: usize, above: &[Lanes], column: usize) -> Neighbours<S> {
-    let usual = Neighbours::entering(simd, row, above, column);
-    if row == 0 { Neighbours { left: usual.diagonal, diagonal: usual.left } } else { usual }
+fn entering<S: Simd>(simd: S, row: usize, above: &[Lanes], column: usize) -> Adjacent<S> {
+    let usual = Adjacent::entering(simd, row, above, column);
+    if row == 0 { Adjacent { left: usual.diagonal, diagonal: usual.left } } else { usual }
 }
 
 /// Amerced DTW (Herrmann and Webb 2023): squared distances, and a penalty for each warp.
@@ -30,11 +30,11 @@ pub fn adtw<S: Simd, const WIDTH: usize>(
     let [cells] = scratch.rows(targets.points());
     for nth in 0..gaps.rows {
         let row = gaps.row(simd, nth);
-        let mut near = entering(simd, nth, cells, row.band.start);
+        let mut adjacent = entering(simd, nth, cells, row.band.start);
         for (column, cell) in izip!(row.columns(), &mut cells[row.band.clone()]) {
             let cost = row.gap(simd, column);
-            let from_above = (cell.load(simd) + penalty).min(near.diagonal) + cost;
-            near.settle(cell, from_above.min(near.left + (cost + penalty)));
+            let from_above = (cell.load(simd) + penalty).min(adjacent.diagonal) + cost;
+            adjacent.settle(cell, from_above.min(adjacent.left + (cost + penalty)));
         }
     }
     cells[cells.len() - 1]
@@ -58,15 +58,16 @@ pub fn msm<S: Simd>(
     let [cells] = scratch.rows(targets.points());
     for (nth, &value) in query.iter().enumerate() {
         let band = window.band(nth);
-        let mut near = entering(simd, nth, cells, band.start);
+        let mut adjacent = entering(simd, nth, cells, band.start);
         let rise = Floats::splat(simd, value - query[nth.saturating_sub(1)]);
         let mut previous = targets.lanes[band.start.saturating_sub(1)].load(simd);
         for (other, cell) in izip!(&targets.lanes[band.start..], &mut cells[band]) {
             let gap = other.load(simd) - value;
             let other = other.load(simd);
             let from_above =
-                (near.diagonal + gap.abs()).min(cell.load(simd) + cost(rise, -gap, penalty));
-            near.settle(cell, from_above.min(near.left + cost(other - previous, gap, penalty)));
+                (adjacent.diagonal + gap.abs()).min(cell.load(simd) + cost(rise, -gap, penalty));
+            adjacent
+                .settle(cell, from_above.min(adjacent.left + cost(other - previous, gap, penalty)));
             previous = other;
         }
     }
@@ -102,16 +103,16 @@ pub fn twe<S: Simd, const WIDTH: usize>(
         let row = gaps.row(simd, nth);
         let band = row.band.clone();
         let skip = queries.prepared[nth].0[lane] + penalty + stiffness;
-        let mut near = entering(simd, nth, for_match, band.start);
+        let mut adjacent = entering(simd, nth, for_match, band.start);
         let mut offset = Floats::splat(simd, band.start as f32 - nth as f32);
         let columns = izip!(row.columns(), &targets.prepared[band.start..]);
         for ((column, step), cell, kept) in
             izip!(columns, &mut cells[band.clone()], &mut for_match[band])
         {
             let gap = row.gap(simd, column) + offset.abs() * stiffness;
-            let from_above = (near.diagonal + gap).min(cell.load(simd) + skip);
-            let value = from_above.min(near.left + (step.load(simd) + (penalty + stiffness)));
-            near = Neighbours { left: value, diagonal: kept.load(simd) };
+            let from_above = (adjacent.diagonal + gap).min(cell.load(simd) + skip);
+            let value = from_above.min(adjacent.left + (step.load(simd) + (penalty + stiffness)));
+            adjacent = Adjacent { left: value, diagonal: kept.load(simd) };
             (*cell, *kept) = (value.into(), (value + gap).into());
             offset += 1.0;
         }

@@ -9,12 +9,12 @@ use crate::metric::block::Block;
 use crate::numeric::simd::{Floats, Lanes};
 
 /// The cells that a sweep has just passed, which the next cell builds on.
-pub struct Neighbours<S: Simd> {
+pub struct Adjacent<S: Simd> {
     pub left: Floats<S>,
     pub diagonal: Floats<S>,
 }
 
-impl<S: Simd> Neighbours<S> {
+impl<S: Simd> Adjacent<S> {
     /// Before the first cell of a row. Only the first row can be entered from the left, for free.
     #[inline(always)]
     pub fn entering(simd: S, row: usize, above: &[Lanes], column: usize) -> Self {
@@ -51,11 +51,11 @@ pub fn dtw<S: Simd, const WIDTH: usize>(
     let mut previous: &[f32] = &[];
     for nth in 0..gaps.rows {
         let row = gaps.row(simd, nth);
-        let mut neighbours = Neighbours::entering(simd, nth, cells, row.band.start);
+        let mut adjacent = Adjacent::entering(simd, nth, cells, row.band.start);
         if row.point == previous && window.is_none() {
             // A resting pointer repeats its position, and so the last row's square roots.
             for (cell, cost) in izip!(&mut *cells, &*costs) {
-                neighbours.warp(cell, cost.load(simd));
+                adjacent.warp(cell, cost.load(simd));
             }
         } else {
             for (cell, kept, column) in
@@ -63,7 +63,7 @@ pub fn dtw<S: Simd, const WIDTH: usize>(
             {
                 let cost = row.gap(simd, column);
                 *kept = cost.into();
-                neighbours.warp(cell, cost);
+                adjacent.warp(cell, cost);
             }
         }
         previous = row.point;
@@ -82,10 +82,10 @@ pub fn discrete_frechet<S: Simd, const WIDTH: usize>(
     let [cells] = scratch.rows(targets.points());
     for nth in 0..gaps.rows {
         let row = gaps.row(simd, nth);
-        let mut neighbours = Neighbours::entering(simd, nth, cells, 0);
+        let mut adjacent = Adjacent::entering(simd, nth, cells, 0);
         for (cell, column) in izip!(&mut *cells, row.columns()) {
-            let best = neighbours.diagonal.min(cell.load(simd)).min(neighbours.left);
-            neighbours.settle(cell, best.max(row.gap(simd, column)));
+            let best = adjacent.diagonal.min(cell.load(simd)).min(adjacent.left);
+            adjacent.settle(cell, best.max(row.gap(simd, column)));
         }
     }
     cells[cells.len() - 1].load(simd).sqrt().into()
