@@ -40,6 +40,10 @@ def run_trees(table: Array, settings: str, *options: str, inner: int = 5, thread
         use = "max"
         [folds]
         inner = {inner}
+        # With one member this fits nothing. It keeps out the default ensembles, which would be timed too.
+        [[super_learner]]
+        kind = "linear"
+        measures = "semi_metrics"
         [[super_learner]]
         name = "trees"
         measures = "only"
